@@ -1,0 +1,1 @@
+"""What all desks share: tools, actions, proposals, the repair loop, runs and the audit log."""

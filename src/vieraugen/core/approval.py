@@ -1,0 +1,157 @@
+"""A person's decision on a proposal, and the effect that follows from it."""
+
+import logging
+
+from pydantic_core import to_jsonable_python
+
+from vieraugen.core import actors, audit, cards, proposals
+from vieraugen.core.actions import Delivery, Uncertain
+from vieraugen.core.cards import Origin, Proposal, Result, Source
+from vieraugen.core.context import Context
+from vieraugen.core.findings import errors_in
+from vieraugen.errors import Refused, StaleRevision, VieraugenError
+from vieraugen.store.database import Db, StoreError
+from vieraugen.store.faults import fault_point
+from vieraugen.store.jobs import Job
+from vieraugen.texts import join, say
+
+log = logging.getLogger(__name__)
+EFFECT = "effect"
+
+
+def approve(ctx: Context, proposal_id: int, revision: int) -> Proposal:
+    """Returns when the effect is done or has failed. Approving again only finishes or reports."""
+    ctx.require_person()
+    with ctx.store.read() as db:
+        seen = cards.load(db, proposal_id)
+        if seen.status == "open":
+            # Slow checks remember their verdict, so they do not hold up the transaction below.
+            proposals.prepare(ctx, db, seen.action, seen.draft)
+    ctx.jobs.prepare()
+    job = None
+    with ctx.store.write() as db:
+        proposal = cards.load(db, proposal_id)
+        if proposal.status in ("open", "rejected"):
+            proposals.require_open(proposal, revision)
+            job = _decide(ctx, db, proposal)
+            fault_point("approval.before_commit")
+        else:
+            proposals.require_revision(proposal, revision)
+    if proposal.status == "open" and job is None:
+        raise StaleRevision("proposal.outdated", id=proposal_id, now=revision + 1)
+    fault_point("approval.committed")
+    return _finish(ctx, proposal_id, job)
+
+
+def _decide(ctx: Context, db: Db, proposal: Proposal) -> Job | None:
+    """The decision, the booking, the audit entry and the job, in the caller's one transaction.
+
+    If the card would look different by now, it gets a new revision instead, and no job.
+    """
+    fresh = proposals.prepare(ctx, db, proposal.action, proposal.draft)
+    seen = fresh.action.payload.model_validate(proposal.payload)
+    doubts = [{f for f in p.findings if f.severity != "info"} for p in (fresh, proposal)]
+    new_doubts = doubts[0] - doubts[1]
+    if fresh.payload != seen or new_doubts:
+        proposals.add_revision(ctx, db, proposal.id, proposal.revision + 1, fresh, proposal.origin)
+        return None
+    drafting = [finding for check in proposal.origin.checks for finding in check.findings]
+    if errors := errors_in(fresh.findings + drafting):
+        raise Refused("proposal.blocked", id=proposal.id, errors=join((e.text for e in errors), " "))
+    record_id = fresh.action.book(ctx, db, fresh.payload, proposal.id)
+    cards.update(
+        db,
+        proposal.id,
+        status="approved",
+        decided_by=ctx.actor.id,
+        decided_at=ctx.now(),
+        record_id=record_id,
+    )
+    audit.record(
+        ctx,
+        db,
+        "proposal.approved",
+        proposal.subject,
+        revision=proposal.revision,
+        checks=fresh.checks,
+        record=record_id,
+    )
+    return ctx.jobs.enqueue(db, EFFECT, str(proposal.id))
+
+
+def reject(ctx: Context, proposal_id: int, reason: str = "") -> Proposal:
+    ctx.require_person()
+    with ctx.store.write() as db:
+        proposal = cards.load(db, proposal_id)
+        if proposal.status != "rejected":
+            proposals.require_open(proposal, proposal.revision)
+            cards.update(
+                db, proposal_id, status="rejected", decided_by=ctx.actor.id, decided_at=ctx.now()
+            )
+            audit.record(ctx, db, "proposal.rejected", proposal.subject, reason=reason)
+        return cards.load(db, proposal_id)
+
+
+def retry(ctx: Context, proposal_id: int, *, happened: bool = False) -> Proposal:
+    """Tries a failed effect again; with `happened`, settles an uncertain one as having worked."""
+    ctx.require_person()
+    ctx.jobs.prepare()
+    with ctx.store.write() as db:
+        proposal = cards.load(db, proposal_id)
+        if proposal.status != "failed" or proposal.record_id is None or proposal.result is None:
+            raise Refused("proposal.not_failed", id=proposal_id)
+        if happened and proposal.result.state != "unknown":
+            raise Refused("proposal.not_uncertain", id=proposal_id)
+        ctx.registry.action(proposal.action).reopen(ctx, db, proposal.record_id, happened)
+        cards.update(db, proposal_id, status="approved", result=None)
+        event = "proposal.confirmed" if happened else "proposal.retried"
+        audit.record(ctx, db, event, proposal.subject)
+        job = ctx.jobs.enqueue(db, EFFECT, str(proposal_id))
+    return _finish(ctx, proposal_id, job)
+
+
+def _finish(ctx: Context, proposal_id: int, job: Job | None) -> Proposal:
+    if job:
+        ctx.jobs.finish(job)
+    else:
+        ctx.jobs.run(EFFECT, str(proposal_id))
+    with ctx.store.read() as db:
+        return cards.load(db, proposal_id)
+
+
+def run_effect(ctx: Context, proposal_id: str) -> None:
+    """The job's handler. It acts as the person who approved."""
+    with ctx.store.read() as db:
+        proposal = cards.load(db, int(proposal_id))
+        if proposal.status != "approved" or proposal.record_id is None:
+            return
+        decider = cards.proposals.select().where(cards.proposals.c.id == proposal.id)
+        ctx = ctx.acting(actors.find_user(db, db.execute(decider).one().decided_by))
+    fault_point("effect.started")
+    action, status = ctx.registry.action(proposal.action), "failed"
+    try:
+        payload = action.payload.model_validate(proposal.payload)
+        delivery, status = action.deliver(ctx, payload, proposal.record_id), "done"
+    except StoreError:
+        raise  # the job stays queued
+    except VieraugenError as error:
+        delivery = Delivery(error.text, "unknown" if isinstance(error, Uncertain) else "failed")
+    except Exception as error:
+        log.exception("the effect of proposal %s failed", proposal.id)
+        delivery = Delivery(say("proposal.crashed", cause=type(error).__name__), "failed")
+    fault_point("effect.delivered")
+    with ctx.store.write() as db:
+        follow_ups = _propose_follow_ups(ctx, db, proposal, delivery)
+        result = Result(
+            delivery.text, delivery.state, delivery.documents, delivery.link, follow_ups
+        )
+        cards.update(db, proposal.id, status=status, result=to_jsonable_python(result))
+        audit.record(ctx, db, f"proposal.{status}", proposal.subject, result=result)
+
+
+def _propose_follow_ups(
+    ctx: Context, db: Db, proposal: Proposal, delivery: Delivery
+) -> tuple[int, ...]:
+    origin = Origin(sources=(Source(delivery.text, f"/proposals/{proposal.id}"),))
+    prepared = [proposals.prepare(ctx, db, f.action, f.draft) for f in delivery.follow_ups]
+    return tuple(proposals.add(ctx, db, p, origin, proposal.conversation) for p in prepared)

@@ -1,0 +1,67 @@
+"""What a desk hands to the office, and the office's index of all that."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from vieraugen.core.actions import AnyAction
+from vieraugen.core.context import Context
+from vieraugen.core.preferences import Preferences
+from vieraugen.core.tools import FunctionTool, Tool
+from vieraugen.errors import NotFound
+
+GENERAL_AGENT = "general_agent"
+F = TypeVar("F", bound=Callable[..., Any])
+JobHandler = Callable[[Context, str], None]
+
+
+@dataclass
+class Desk:
+    """A desk's `desk.py` makes one, named `desk`. Its `pages.py` and `commands.py` are found by name.
+
+    `plans` are examples for the supervisor of requests that need several tools. `planned_only`
+    names agents that run only if the supervisor read that wish in the person's own request: no
+    other agent can hand on to them. `demo` fills an empty home, and `suggestions` are the keys of
+    requests that an empty chat offers.
+    """
+
+    name: str
+    tools: list[Tool] = field(default_factory=list)
+    actions: list[AnyAction] = field(default_factory=list)
+    preferences: list[type[Preferences]] = field(default_factory=list)
+    jobs: dict[str, JobHandler] = field(default_factory=dict)
+    plans: dict[str, list[str]] = field(default_factory=dict)
+    planned_only: list[str] = field(default_factory=list)
+    demo: Callable[[Context], None] | None = None
+    suggestions: list[str] = field(default_factory=list)
+
+    def tool(
+        self,
+        *,
+        agent: str,
+        examples: Mapping[str, Mapping[str, Any]],
+        name: str | None = None,
+        general: bool = False,
+    ) -> Callable[[F], F]:
+        """Makes a function a tool. `examples` maps requests to their arguments."""
+
+        def register(function: F) -> F:
+            self.tools.append(FunctionTool(function, agent, examples, name, general))
+            return function
+
+        return register
+
+
+class Registry:
+    def __init__(self, desks: Iterable[Desk]) -> None:
+        self.desks = list(desks)
+        self.tools = {tool.name: tool for desk in self.desks for tool in desk.tools}
+        self.actions = {action.name: action for desk in self.desks for action in desk.actions}
+        self.preferences = {kind.key: kind for desk in self.desks for kind in desk.preferences}
+        self.jobs = {name: job for desk in self.desks for name, job in desk.jobs.items()}
+        self.planned_only = {agent for desk in self.desks for agent in desk.planned_only}
+
+    def action(self, name: str) -> AnyAction:
+        if name not in self.actions:
+            raise NotFound("action.unknown", name=name, known=", ".join(sorted(self.actions)))
+        return self.actions[name]

@@ -1,0 +1,51 @@
+"""What people set in the browser or by command: the company, the mail server, the model."""
+
+from typing import TYPE_CHECKING, ClassVar, Self
+
+import sqlalchemy as sa
+from pydantic import SecretStr
+
+from vieraugen.core import audit
+from vieraugen.core.records import Record
+from vieraugen.store.columns import metadata
+from vieraugen.store.database import Db
+
+if TYPE_CHECKING:
+    from vieraugen.core.context import Context
+
+preferences = sa.Table(
+    "preferences",
+    metadata,
+    sa.Column("key", sa.String, primary_key=True),
+    sa.Column("value", sa.JSON, nullable=False),
+)
+
+
+class Preferences(Record):
+    """One section of the settings page, titled `settings.<key>`. Every field has a default.
+
+    A secret is a `SecretStr`, which pages and the audit log never show.
+    """
+
+    key: ClassVar[str]
+
+    @classmethod
+    def load(cls, db: Db) -> Self:
+        stored = db.scalar(sa.select(preferences.c.value).where(preferences.c.key == cls.key))
+        return cls.model_validate(stored or {})
+
+    def save(self, ctx: "Context") -> None:
+        ctx.require_person()
+        masked = self.model_dump(mode="json")
+        secrets = {name: v.get_secret_value() for name, v in self if isinstance(v, SecretStr)}
+        with ctx.store.write() as db:
+            db.execute(preferences.delete().where(preferences.c.key == self.key))
+            db.execute(preferences.insert().values(key=self.key, value=masked | secrets))
+            audit.record(ctx, db, "settings.changed", f"settings {self.key}", settings=masked)
+
+
+class HomeMarks(Preferences):
+    """Facts about this installation that `init` notes."""
+
+    key = "home"
+    demo: bool = False

@@ -1,0 +1,55 @@
+"""The base of everything that a person, a file or a model fills in."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from vieraugen.errors import BadInput, VieraugenError
+from vieraugen.texts import Text, join, label, say
+
+# What neither XML, PostgreSQL nor a terminal can take as text.
+CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+Line = Annotated[str, Field(max_length=300, pattern=r"^[^\r\n]*$")]
+Prose = Annotated[str, Field(max_length=20_000, json_schema_extra={"widget": "textarea"})]
+
+
+class Record(BaseModel):
+    """A form is derived from the fields; a field's label is `field.<name>` in a `texts.toml`."""
+
+    model_config: ClassVar[ConfigDict] = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _printable(cls, value: object) -> object:
+        if isinstance(value, str):
+            return CONTROL_CHARACTERS.sub(" ", value).replace("\r\n", "\n")
+        return value
+
+
+R = TypeVar("R", bound=BaseModel)
+
+
+def parse(kind: type[R], values: Mapping[str, Any] | R) -> R:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise BadInput(join(map(_explain, error.errors()[:10]), "\n")) from None
+
+
+def field_label(name: str) -> Text:
+    return label(f"field.{name}", name)
+
+
+def _explain(fault: Any) -> Text:
+    place = join((p + 1 if isinstance(p, int) else field_label(p) for p in fault["loc"]), " › ")
+    ours = fault.get("ctx", {}).get("error")
+    if isinstance(ours, VieraugenError):
+        cause = ours.text
+    else:
+        cause = label(f"invalid.{fault['type']}", fault["msg"])
+    return say("invalid.at", place=place, cause=cause) if fault["loc"] else cause

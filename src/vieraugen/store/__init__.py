@@ -1,0 +1,1 @@
+"""The database: schema, migrations, transactions, leases and durable jobs."""

@@ -57,7 +57,9 @@ def _decide(ctx: Context, db: Db, proposal: Proposal) -> Job | None:
         return None
     drafting = [finding for check in proposal.origin.checks for finding in check.findings]
     if errors := errors_in(fresh.findings + drafting):
-        raise Refused("proposal.blocked", id=proposal.id, errors=join((e.text for e in errors), " "))
+        raise Refused(
+            "proposal.blocked", id=proposal.id, errors=join((e.text for e in errors), " ")
+        )
     record_id = fresh.action.book(ctx, db, fresh.payload, proposal.id)
     cards.update(
         db,

@@ -1,0 +1,1 @@
+"""The desks. Each folder is one, and none imports another."""

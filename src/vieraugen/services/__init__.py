@@ -1,0 +1,1 @@
+"""What several desks use: contacts, mail, documents, typed queries, tables."""

@@ -30,6 +30,40 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_audit_entries_subject"), ["subject"], unique=False)
 
     op.create_table(
+        "contacts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("contact_person", sa.String(), nullable=False),
+        sa.Column("email", sa.String(), nullable=False),
+        sa.Column("phone", sa.String(), nullable=False),
+        sa.Column("street", sa.String(), nullable=False),
+        sa.Column("postcode", sa.String(), nullable=False),
+        sa.Column("city", sa.String(), nullable=False),
+        sa.Column("country", sa.String(), nullable=False),
+        sa.Column("vat_id", sa.String(), nullable=False),
+        sa.Column("leitweg_id", sa.String(), nullable=False),
+        sa.Column("customer_number", sa.String(), nullable=False),
+        sa.Column("payment_days", sa.Integer(), nullable=True),
+        sa.Column("language", sa.String(), nullable=False),
+        sa.Column("debtor_account", sa.Integer(), nullable=True),
+        sa.Column("notes", sa.Text(), nullable=False),
+        sa.Column("name_key", sa.String(), nullable=False),
+        sa.Column("email_key", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_contacts")),
+    )
+    with op.batch_alter_table("contacts", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_contacts_customer_number"), ["customer_number"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_contacts_debtor_account"), ["debtor_account"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_contacts_email_key"), ["email_key"], unique=False)
+        batch_op.create_index(batch_op.f("ix_contacts_name_key"), ["name_key"], unique=False)
+        batch_op.create_index(batch_op.f("ix_contacts_vat_id"), ["vat_id"], unique=False)
+
+    op.create_table(
         "documents",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -60,6 +94,21 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
     )
+    op.create_table(
+        "contact_words",
+        sa.Column("word", sa.String(), nullable=False),
+        sa.Column("contact_id", sa.Integer(), nullable=False),
+        sa.Column("in_name", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["contact_id"], ["contacts.id"], name=op.f("fk_contact_words_contact_id")
+        ),
+        sa.PrimaryKeyConstraint("word", "contact_id", name=op.f("pk_contact_words")),
+    )
+    with op.batch_alter_table("contact_words", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_contact_words_contact_id"), ["contact_id"], unique=False
+        )
+
     op.create_table(
         "proposals",
         sa.Column("id", sa.Integer(), nullable=False),

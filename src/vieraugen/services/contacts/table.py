@@ -1,0 +1,136 @@
+"""Contacts in the database. Callers see to it that a change is a person's act, and on record."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from vieraugen.core.cards import LARGEST_ID
+from vieraugen.errors import NotFound
+from vieraugen.services.contacts.names import Name, words_of
+from vieraugen.services.contacts.records import Contact, ContactDetails
+from vieraugen.store.columns import id_column, metadata
+from vieraugen.store.database import Db
+
+# DATEV's debtor accounts, where ledger accounts have four digits.
+FIRST_DEBTOR, LAST_DEBTOR = 10_000, 69_999
+
+contacts = sa.Table(
+    "contacts",
+    metadata,
+    id_column(),
+    sa.Column("name", sa.String, nullable=False),
+    sa.Column("kind", sa.String, nullable=False),
+    sa.Column("contact_person", sa.String, nullable=False),
+    sa.Column("email", sa.String, nullable=False),
+    sa.Column("phone", sa.String, nullable=False),
+    sa.Column("street", sa.String, nullable=False),
+    sa.Column("postcode", sa.String, nullable=False),
+    sa.Column("city", sa.String, nullable=False),
+    sa.Column("country", sa.String, nullable=False),
+    sa.Column("vat_id", sa.String, nullable=False, index=True),
+    sa.Column("leitweg_id", sa.String, nullable=False),
+    sa.Column("customer_number", sa.String, nullable=False, index=True),
+    sa.Column("payment_days", sa.Integer),
+    sa.Column("language", sa.String, nullable=False),
+    sa.Column("debtor_account", sa.Integer, index=True),
+    sa.Column("notes", sa.Text, nullable=False),
+    sa.Column("name_key", sa.String, nullable=False, index=True),
+    sa.Column("email_key", sa.String, nullable=False, index=True),
+)
+contact_words = sa.Table(
+    "contact_words",
+    metadata,
+    sa.Column("word", sa.String, primary_key=True),
+    sa.Column("contact_id", sa.ForeignKey("contacts.id"), primary_key=True, index=True),
+    # False for the words of the contact person, the town and the like, which only a search uses.
+    sa.Column("in_name", sa.Boolean, nullable=False),
+)
+
+
+def add(db: Db, details: ContactDetails) -> int:
+    return add_all(db, [details])[0]
+
+
+def add_all(db: Db, several: Sequence[ContactDetails]) -> list[int]:
+    """A contact that comes without a debtor account gets the next one, while there are any."""
+    if not several:
+        return []
+    rows = [_row(details) for details in several]
+    account = contacts.c.debtor_account
+    highest = db.scalar(sa.select(sa.func.max(account)).where(account <= LAST_DEBTOR))
+    given = [d.debtor_account for d in several if d.debtor_account]
+    taken = max([highest or FIRST_DEBTOR, *(a for a in given if a <= LAST_DEBTOR)])
+    free = iter(range(taken + 1, LAST_DEBTOR + 1))
+    for row in rows:
+        row["debtor_account"] = row["debtor_account"] or next(free, None)
+    adding = contacts.insert().returning(contacts.c.id, sort_by_parameter_order=True)
+    ids = list(db.scalars(adding, rows))
+    _index(db, zip(ids, several, strict=True))
+    return ids
+
+
+def update(db: Db, contact_id: int, details: ContactDetails) -> None:
+    db.execute(contacts.update().where(contacts.c.id == contact_id).values(_row(details)))
+    db.execute(contact_words.delete().where(contact_words.c.contact_id == contact_id))
+    _index(db, [(contact_id, details)])
+
+
+def load(db: Db, contact_id: int) -> Contact:
+    found = where(db, contacts.c.id == contact_id) if 0 < contact_id <= LARGEST_ID else []
+    if not found:
+        raise NotFound("contact.unknown_id", id=contact_id)
+    return found[0]
+
+
+def by_email(db: Db, address: str) -> list[Contact]:
+    """Several contacts can share an address."""
+    key = address.strip().lower()
+    return where(db, contacts.c.email_key == key) if key else []
+
+
+def listing(db: Db, search: str = "", limit: int | None = None, offset: int = 0) -> list[Contact]:
+    """By name. Each word of `search` begins a word of the name, person, town, address or number."""
+    query = contacts.select().where(*_searched(search)).order_by(contacts.c.name_key, contacts.c.id)
+    return [_contact(row) for row in db.execute(query.limit(limit).offset(offset))]
+
+
+def count(db: Db) -> int:
+    return db.execute(sa.select(sa.func.count()).select_from(contacts)).scalar_one()
+
+
+def where(db: Db, *conditions: sa.ColumnElement[bool], limit: int | None = None) -> list[Contact]:
+    query = contacts.select().where(*conditions).order_by(contacts.c.id).limit(limit)
+    return [_contact(row) for row in db.execute(query)]
+
+
+def begins_with(prefix: str) -> sa.ColumnElement[bool]:
+    """The range lets either database use its index, which LIKE alone does not."""
+    word = contact_words.c.word
+    return sa.and_(word >= prefix, word <= prefix + "zzzz", word.startswith(prefix))
+
+
+def _searched(search: str) -> list[sa.ColumnElement[bool]]:
+    name = Name.read(search)
+    having = (sa.select(contact_words.c.contact_id).where(begins_with(w)) for w in name.words[:10])
+    return [contacts.c.id.in_(query) for query in having]
+
+
+def _row(details: ContactDetails) -> dict[str, Any]:
+    keys = {"name_key": Name.read(details.name).key, "email_key": details.email.lower()}
+    return details.model_dump(exclude={"id"}) | keys
+
+
+def _index(db: Db, saved: Iterable[tuple[int, ContactDetails]]) -> None:
+    rows = []
+    for contact_id, details in saved:
+        others = [details.contact_person, details.city, details.email, details.customer_number]
+        words = dict.fromkeys(words_of(" ".join(others)), False)
+        words |= dict.fromkeys(Name.read(details.name).words, True)
+        rows += [{"word": w, "contact_id": contact_id, "in_name": n} for w, n in words.items()]
+    if rows:
+        db.execute(contact_words.insert(), rows)
+
+
+def _contact(row: sa.Row[Any]) -> Contact:
+    return Contact.model_construct(**row._asdict())

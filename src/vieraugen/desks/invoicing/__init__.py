@@ -1,0 +1,1 @@
+"""The invoicing desk: contacts, offers, and legal e-invoices out and in."""

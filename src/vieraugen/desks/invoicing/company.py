@@ -1,0 +1,64 @@
+"""Our own firm, as it stands on invoices."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from vieraugen.core.preferences import Preferences
+from vieraugen.core.records import Line
+from vieraugen.desks.invoicing import numbering
+from vieraugen.errors import BadInput
+
+
+class Company(Preferences):
+    key = "company"
+
+    name: Line = ""
+    street: Line = ""
+    postcode: Line = ""
+    city: Line = ""
+    country: Line = "DE"
+    contact_person: Line = ""
+    email: Line = ""
+    phone: Line = ""
+    website: Line = ""
+    vat_id: Line = ""
+    tax_number: Line = ""
+    register_entry: Line = ""
+    directors: Line = ""
+    bank: Line = ""
+    iban: Line = ""
+    bic: Line = ""
+    vat_case: Literal["standard", "small_business", "exempt"] = "standard"
+    vat_rate: Annotated[Decimal, Field(gt=0, lt=100, decimal_places=2)] = Decimal(19)
+    exemption_reason: Line = ""
+    due_in_days: Annotated[int, Field(ge=0, le=365)] = 14
+    number_format: Line = "RE-{YYYY}-{NNNN}"
+    first_number: Annotated[int, Field(ge=1, le=10**9)] = 1
+    offer_format: Line = "AN-{YYYY}-{NNNN}"
+
+    @field_validator("iban", "bic", "vat_id", "country")
+    @classmethod
+    def _compact(cls, value: str) -> str:
+        return "".join(value.split()).upper()
+
+    @field_validator("country")
+    @classmethod
+    def _a_country_code(cls, value: str) -> str:
+        if not (len(value) == 2 and value.isascii() and value.isalpha()):
+            raise BadInput("company.bad_country", value=value)
+        return value
+
+    @field_validator("number_format", "offer_format")
+    @classmethod
+    def _counts(cls, value: str) -> str:
+        return numbering.checked_format(value)
+
+
+class Letterhead(Preferences):
+    """`logo` is a stored document. It is uploaded, so the settings form does not show it."""
+
+    key = "letterhead"
+
+    logo: int | None = None

@@ -1,0 +1,69 @@
+"""Numbers without gaps or doubles, in a format of the firm's own, such as `RE-{YYYY}-{NNNN}`."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+import sqlalchemy as sa
+
+from vieraugen.errors import BadInput
+from vieraugen.store.database import Db
+
+_COUNTER = re.compile(r"\{(N{1,10})\}")
+_DATE_PARTS = {"{YYYY}": "%Y", "{YY}": "%y", "{MM}": "%m"}
+_FIXED_TEXT = re.compile(r"[A-Za-z0-9/._-]{0,30}")
+
+
+@dataclass(frozen=True)
+class Numbered:
+    """`series` is the format with its date filled in. Each series counts for itself."""
+
+    number: str
+    number_format: str
+    series: str
+    counter: int
+
+
+def number_columns() -> list[sa.schema.SchemaItem]:
+    """A number taken over from another program has no format, series or counter."""
+    return [
+        sa.Column("number", sa.String, nullable=False, unique=True),
+        sa.Column("number_format", sa.String, index=True),
+        sa.Column("series", sa.String),
+        sa.Column("counter", sa.Integer),
+        sa.UniqueConstraint("series", "counter"),
+    ]
+
+
+def checked_format(number_format: str) -> str:
+    fixed, counters = _COUNTER.subn("", _dated(number_format, date.max))
+    if counters != 1 or not _FIXED_TEXT.fullmatch(fixed):
+        raise BadInput("company.bad_number_format", value=number_format)
+    return number_format
+
+
+def next_number(db: Db, table: sa.Table, number_format: str, day: date, first: int = 1) -> Numbered:
+    """`db` is the transaction that stores the number. `first` holds for a format's first use."""
+    series = _COUNTER.sub("{N}", _dated(number_format, day))
+    last = db.scalar(sa.select(sa.func.max(table.c.counter)).where(table.c.series == series))
+    if last is None:
+        last = 0 if _any(db, table.c.number_format == number_format) else first - 1
+    counter = last + 1
+    # An invoice taken over from another program may hold the number already.
+    while _any(db, table.c.number == written(number_format, day, counter)):
+        counter += 1
+    return Numbered(written(number_format, day, counter), number_format, series, counter)
+
+
+def written(number_format: str, day: date, counter: int) -> str:
+    return _COUNTER.sub(lambda n: str(counter).zfill(len(n[1])), _dated(number_format, day))
+
+
+def _dated(number_format: str, day: date) -> str:
+    for placeholder, directive in _DATE_PARTS.items():
+        number_format = number_format.replace(placeholder, day.strftime(directive))
+    return number_format
+
+
+def _any(db: Db, condition: sa.ColumnElement[bool]) -> bool:
+    return bool(db.scalar(sa.select(sa.exists().where(condition))))

@@ -110,6 +110,36 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "mails",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("mailbox", sa.String(), nullable=False),
+        sa.Column("message_id", sa.String(), nullable=False),
+        sa.Column("thread", sa.String(), nullable=False),
+        sa.Column("references", sa.JSON(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("sender", sa.String(), nullable=False),
+        sa.Column("sender_name", sa.String(), nullable=False),
+        sa.Column("reply_to", sa.JSON(), nullable=False),
+        sa.Column("to", sa.JSON(), nullable=False),
+        sa.Column("cc", sa.JSON(), nullable=False),
+        sa.Column("date", sa.DateTime(), nullable=True),
+        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.Column("original", sa.Integer(), nullable=False),
+        sa.Column("announced", sa.Boolean(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("html", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["original"], ["documents.id"], name=op.f("fk_mails_original")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_mails")),
+        sa.UniqueConstraint("fingerprint", name=op.f("uq_mails_fingerprint")),
+    )
+    with op.batch_alter_table("mails", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_mails_announced"), ["announced"], unique=False)
+        batch_op.create_index(batch_op.f("ix_mails_message_id"), ["message_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_mails_received_at"), ["received_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_mails_thread"), ["thread"], unique=False)
+
+    op.create_table(
         "proposals",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("action", sa.String(), nullable=False),
@@ -162,6 +192,57 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_tokens_user_id")),
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_tokens")),
     )
+    op.create_table(
+        "mail_attachments",
+        sa.Column("mail_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("content_id", sa.String(), nullable=False),
+        sa.Column("unread", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_mail_attachments_document_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["mail_id"], ["mails.id"], name=op.f("fk_mail_attachments_mail_id")
+        ),
+        sa.PrimaryKeyConstraint("mail_id", "position", name=op.f("pk_mail_attachments")),
+    )
+    op.create_table(
+        "mail_mentions",
+        sa.Column("value", sa.String(), nullable=False),
+        sa.Column("mail_id", sa.Integer(), nullable=False),
+        sa.Column("attachment", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["mail_id"], ["mails.id"], name=op.f("fk_mail_mentions_mail_id")),
+        sa.PrimaryKeyConstraint("value", "mail_id", name=op.f("pk_mail_mentions")),
+    )
+    op.create_table(
+        "mail_outgoing",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("message_id", sa.String(), nullable=False),
+        sa.Column("thread", sa.String(), nullable=False),
+        sa.Column("recipients", sa.JSON(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("original", sa.Integer(), nullable=False),
+        sa.Column("approved_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["original"], ["documents.id"], name=op.f("fk_mail_outgoing_original")
+        ),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_mail_outgoing_proposal_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_mail_outgoing")),
+        sa.UniqueConstraint("proposal_id", name=op.f("uq_mail_outgoing_proposal_id")),
+    )
+    with op.batch_alter_table("mail_outgoing", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_mail_outgoing_message_id"), ["message_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_mail_outgoing_thread"), ["thread"], unique=False)
+
     op.create_table(
         "proposal_revisions",
         sa.Column("proposal_id", sa.Integer(), nullable=False),

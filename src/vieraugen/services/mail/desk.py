@@ -1,0 +1,7 @@
+"""What all desks share of mail. The office always loads it."""
+
+from vieraugen.core.desk import Desk
+from vieraugen.services.mail.send import SendMail
+from vieraugen.services.mail.settings import MailSettings
+
+desk = Desk("mail", actions=[SendMail()], preferences=[MailSettings])

@@ -1,0 +1,1 @@
+"""Reads .eml and .msg files, and makes their HTML safe to show."""

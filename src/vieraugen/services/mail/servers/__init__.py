@@ -1,0 +1,1 @@
+"""The protocols that carry mail: SMTP, IMAP and Microsoft Graph."""

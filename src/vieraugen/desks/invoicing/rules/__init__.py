@@ -1,0 +1,1 @@
+"""The official rules for e-invoices. Start at `check.check_xml`."""

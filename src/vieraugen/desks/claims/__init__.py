@@ -1,0 +1,1 @@
+"""The claims desk: mailbox triage, claims data and reports."""

@@ -1,0 +1,67 @@
+"""Finding claims: filters, search and order, for the list, the work list and exports."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Literal
+
+import sqlalchemy as sa
+
+from vieraugen.core.records import Line, Record
+from vieraugen.desks.claims import records
+from vieraugen.desks.claims.records import Claim, claims
+from vieraugen.store.database import Db
+
+OPEN = "open"
+Sort = Literal[
+    "received_at", "claim_number", "claimant_name", "status", "estimated_cost", "follow_up_on"
+]
+
+
+class Selection(Record):
+    """`status` is one status, or `open`. Every word of `search` must occur."""
+
+    search: Line = ""
+    status: Line = ""
+    assignee: Line = ""
+    since: date | None = None
+    until: date | None = None
+    sort: Sort = "received_at"
+    ascending: bool = False
+
+    def conditions(self, db: Db) -> Iterator[sa.ColumnElement[bool]]:
+        for word in self.search.casefold().split():
+            yield claims.c.search_text.contains(word, autoescape=True)
+        if self.status:
+            wanted = records.open_statuses(db) if self.status == OPEN else [self.status]
+            yield claims.c.status.in_(wanted)
+        if self.assignee:
+            yield claims.c.assignee == self.assignee
+        if self.since:
+            yield claims.c.received_at >= self.since
+        if self.until:
+            yield claims.c.received_at <= self.until
+
+    def order(self) -> list[sa.UnaryExpression[object]]:
+        """Claims without a value come last either way; among equals, the later row is newer."""
+        direction = sa.asc if self.ascending else sa.desc
+        ties = ["received_time", "id"] if self.sort == "received_at" else ["id"]
+        return [
+            direction(claims.c[self.sort]).nulls_last(),
+            *(direction(claims.c[name]) for name in ties),
+        ]
+
+
+def select(
+    db: Db, selection: Selection, limit: int | None = None, offset: int = 0
+) -> Iterator[Claim]:
+    query = records.WHOLE.where(*selection.conditions(db)).order_by(*selection.order())
+    rows = db.execute(query.limit(limit).offset(offset).execution_options(yield_per=1000))
+    return (Claim(*row) for row in rows)
+
+
+def work(db: Db, assignee: str, limit: int, offset: int = 0) -> list[Claim]:
+    """Claims that are open or have a follow-up date, the earliest date first."""
+    waiting = claims.c.status.in_(records.open_statuses(db)) | claims.c.follow_up_on.is_not(None)
+    query = records.WHOLE.where(waiting, *Selection(assignee=assignee).conditions(db))
+    order = (claims.c.follow_up_on.asc().nulls_last(), claims.c.received_at, claims.c.id)
+    return [Claim(*row) for row in db.execute(query.order_by(*order).limit(limit).offset(offset))]

@@ -17,6 +17,7 @@ import sqlalchemy as sa
 from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import numbering
+from vieraugen.desks.invoicing.books import balances
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.snapshot import Invoice, Issued, Kind, total
 from vieraugen.errors import NotFound, Refused
@@ -115,6 +116,7 @@ def book(ctx: Context, db: Db, invoice: Invoice, proposal_id: int | None) -> int
     for instalment in issued.deducts:
         link = {"instalment_id": instalment.id, "final_id": invoice_id}
         db.execute(invoice_deductions.insert().values(link))
+    balances.bill(ctx, db, entry(db, invoice_id).first_id, issued.booked_due, issued.due_date)
     return invoice_id
 
 

@@ -56,7 +56,7 @@ def add_all(db: Db, several: Sequence[ContactDetails]) -> list[int]:
     """A contact that comes without a debtor account gets the next one, while there are any."""
     if not several:
         return []
-    rows = [_row(details) for details in several]
+    rows = [row_of(details) for details in several]
     account = contacts.c.debtor_account
     highest = db.scalar(sa.select(sa.func.max(account)).where(account <= LAST_DEBTOR))
     given = [d.debtor_account for d in several if d.debtor_account]
@@ -71,7 +71,7 @@ def add_all(db: Db, several: Sequence[ContactDetails]) -> list[int]:
 
 
 def update(db: Db, contact_id: int, details: ContactDetails) -> None:
-    db.execute(contacts.update().where(contacts.c.id == contact_id).values(_row(details)))
+    db.execute(contacts.update().where(contacts.c.id == contact_id).values(row_of(details)))
     db.execute(contact_words.delete().where(contact_words.c.contact_id == contact_id))
     _index(db, [(contact_id, details)])
 
@@ -116,7 +116,7 @@ def _searched(search: str) -> list[sa.ColumnElement[bool]]:
     return [contacts.c.id.in_(query) for query in having]
 
 
-def _row(details: ContactDetails) -> dict[str, Any]:
+def row_of(details: ContactDetails) -> dict[str, Any]:
     keys = {"name_key": Name.read(details.name).key, "email_key": details.email.lower()}
     return details.model_dump(exclude={"id"}) | keys
 

@@ -11,6 +11,41 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "bank_lines",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("booked_on", sa.Date(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("payer", sa.String(), nullable=False),
+        sa.Column("iban", sa.String(), nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("statement", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["statement"], ["documents.id"], name=op.f("fk_bank_lines_statement")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_bank_lines")),
+        sa.UniqueConstraint("fingerprint", name=op.f("uq_bank_lines_fingerprint")),
+    )
+    with op.batch_alter_table("bank_lines", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_bank_lines_booked_on"), ["booked_on"], unique=False)
+        batch_op.create_index(batch_op.f("ix_bank_lines_iban"), ["iban"], unique=False)
+
+    op.create_table(
+        "bank_proposals",
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.Column("line_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["line_id"], ["bank_lines.id"], name=op.f("fk_bank_proposals_line_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_bank_proposals_proposal_id")
+        ),
+        sa.PrimaryKeyConstraint("proposal_id", name=op.f("pk_bank_proposals")),
+    )
+    with op.batch_alter_table("bank_proposals", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_bank_proposals_line_id"), ["line_id"], unique=False)
+
+    op.create_table(
         "invoices",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
@@ -53,6 +88,25 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_invoices_original_id"), ["original_id"], unique=False)
 
     op.create_table(
+        "invoice_balances",
+        sa.Column("invoice_id", sa.Integer(), nullable=False),
+        sa.Column("due_date", sa.Date(), nullable=False),
+        sa.Column("billed", sa.BigInteger(), nullable=False),
+        sa.Column("open", sa.BigInteger(), nullable=False),
+        sa.Column("settled", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["invoice_id"], ["invoices.id"], name=op.f("fk_invoice_balances_invoice_id")
+        ),
+        sa.PrimaryKeyConstraint("invoice_id", name=op.f("pk_invoice_balances")),
+    )
+    with op.batch_alter_table("invoice_balances", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_invoice_balances_settled_due_date_invoice_id_open"),
+            ["settled", "due_date", "invoice_id", "open"],
+            unique=False,
+        )
+
+    op.create_table(
         "invoice_deductions",
         sa.Column("instalment_id", sa.Integer(), nullable=False),
         sa.Column("final_id", sa.Integer(), nullable=False),
@@ -78,6 +132,48 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("invoice_id", "document_id", name=op.f("pk_invoice_files")),
         info={"immutable": True},
     )
+    op.create_table(
+        "invoice_reminders",
+        sa.Column("invoice_id", sa.Integer(), nullable=False),
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["invoice_id"], ["invoices.id"], name=op.f("fk_invoice_reminders_invoice_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_invoice_reminders_proposal_id")
+        ),
+        sa.PrimaryKeyConstraint("invoice_id", "proposal_id", name=op.f("pk_invoice_reminders")),
+    )
+    op.create_table(
+        "payments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("invoice_id", sa.Integer(), nullable=False),
+        sa.Column("paid_on", sa.Date(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("skonto", sa.BigInteger(), nullable=False),
+        sa.Column("method", sa.String(), nullable=False),
+        sa.Column("note", sa.String(), nullable=False),
+        sa.Column("bank_line", sa.Integer(), nullable=True),
+        sa.Column("reverses", sa.Integer(), nullable=True),
+        sa.Column("proposal_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["invoice_id"], ["invoices.id"], name=op.f("fk_payments_invoice_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_payments_proposal_id")
+        ),
+        sa.ForeignKeyConstraint(["reverses"], ["payments.id"], name=op.f("fk_payments_reverses")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_payments")),
+        sa.UniqueConstraint("proposal_id", name=op.f("uq_payments_proposal_id")),
+        sa.UniqueConstraint("reverses", name=op.f("uq_payments_reverses")),
+        info={"immutable": True},
+    )
+    with op.batch_alter_table("payments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_payments_bank_line"), ["bank_line"], unique=False)
+        batch_op.create_index(batch_op.f("ix_payments_invoice_id"), ["invoice_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_payments_paid_on"), ["paid_on"], unique=False)
+
     forbid_changes("invoices")
     forbid_changes("invoice_deductions")
     forbid_changes("invoice_files")
+    forbid_changes("payments")

@@ -1,0 +1,1 @@
+"""Bookkeeping: what is owed, what was paid, reminders, and exports for adviser and auditor."""

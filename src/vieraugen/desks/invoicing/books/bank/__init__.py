@@ -1,0 +1,1 @@
+"""Bank statements, and the payments that they suggest."""

@@ -1,0 +1,1 @@
+"""The books as files, for the tax adviser and the auditor."""

@@ -1,0 +1,1 @@
+"""Keeping contacts: adding, changing and importing them, and their pages."""

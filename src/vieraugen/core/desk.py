@@ -17,12 +17,12 @@ JobHandler = Callable[[Context, str], None]
 
 @dataclass
 class Desk:
-    """A desk's `desk.py` makes one, named `desk`. Its `pages.py` and `commands.py` are found by name.
+    """A desk's `desk.py` makes one, named `desk`.
 
     `plans` are examples for the supervisor of requests that need several tools. `planned_only`
     names agents that run only if the supervisor read that wish in the person's own request: no
-    other agent can hand on to them. `demo` fills an empty home, and `suggestions` are the keys of
-    requests that an empty chat offers.
+    other agent can hand on to them. One worker calls each `periodic` function about once a minute.
+    `demo` fills an empty home, and `suggestions` are keys of requests that an empty chat offers.
     """
 
     name: str
@@ -32,6 +32,7 @@ class Desk:
     jobs: dict[str, JobHandler] = field(default_factory=dict)
     plans: dict[str, list[str]] = field(default_factory=dict)
     planned_only: list[str] = field(default_factory=list)
+    periodic: list[Callable[[Context], None]] = field(default_factory=list)
     demo: Callable[[Context], None] | None = None
     suggestions: list[str] = field(default_factory=list)
 

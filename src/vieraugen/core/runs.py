@@ -130,7 +130,7 @@ class Journal:
 
 def start(ctx: Context, conversation: str, request: str) -> Run:
     process = ctx.leases.me()
-    with ctx.store.write(alone=False) as db:
+    with ctx.store.write() as db:
         theirs = (runs.c.conversation == conversation, runs.c.user_id != ctx.actor.id)
         if db.scalar(sa.select(runs.c.id).where(*theirs).limit(1)):
             raise NotFound("run.unknown")

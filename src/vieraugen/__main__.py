@@ -1,0 +1,51 @@
+"""The `vieraugen` command: the shell's own commands, and each desk's."""
+
+from contextlib import AbstractContextManager
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import typer
+
+from vieraugen import desks
+from vieraugen.surfaces.cli import asking, home, proposals, serving
+from vieraugen.surfaces.cli.shell import Wiring, run
+
+if TYPE_CHECKING:
+    from vieraugen.core.context import Context
+
+
+class _Wiring(Wiring):
+    def open(self) -> "AbstractContextManager[Context]":
+        from vieraugen.opening import open_context
+        from vieraugen.settings import Settings
+
+        return open_context(Settings.load())
+
+    def fill_with_demo(self, ctx: "Context") -> None:
+        from vieraugen.opening import fill_with_demo
+
+        fill_with_demo(ctx)
+
+    def pages(self, ctx: "Context") -> list[ModuleType]:
+        return list(desks.parts("pages", ctx.settings.disabled_desks).values())
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="A model proposes, code checks, a person approves, everything is on record.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for module in (home, serving, asking, proposals, *desks.parts("commands").values()):
+        app.add_typer(module.app)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    run(build(), _Wiring(), arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""From a request in plain language to an answer: the supervisor and its agents."""

@@ -1,0 +1,96 @@
+"""The supervisor's one model call: which tools the request needs, in which order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+
+from vieraugen.core.blocks import Question
+from vieraugen.core.desk import Registry
+from vieraugen.core.prompts import clipped, prompts_beside
+from vieraugen.core.refine import refine
+from vieraugen.core.runs import Run, ToolUse
+from vieraugen.core.tools import Tool
+from vieraugen.core.turn import Turn, readable
+from vieraugen.models import Exchange, Prompt
+from vieraugen.models.schemas import one_line, one_of, record, several
+
+_MOST_TOOLS = 4
+
+
+@dataclass(frozen=True)
+class Step:
+    tool: Tool
+    request: str
+    continues: ToolUse | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """No steps means small talk, unless the request is for something that we `cannot` do."""
+
+    steps: tuple[Step, ...] = ()
+    cannot: bool = False
+
+
+def listing(tools: Iterable[Tool]) -> str:
+    return "\n".join(f"{tool.name}: {tool.description}" for tool in tools)
+
+
+def planning_prompt(registry: Registry) -> Prompt:
+    wording, tools = prompts_beside(__file__)["plan"], registry.tools.values()
+    groups = [[(request, [tool.name]) for request in tool.requests] for tool in tools]
+    groups.append([(request, [name]) for request, name in wording["examples"].items()])
+    groups += [list(desk.plans.items()) for desk in registry.desks]
+    # Dealt out in turn: a small model leans towards the answer that it has just seen twice.
+    rounds = reversed(list(zip_longest(*groups)))
+    examples = tuple(
+        Exchange(request, one_line({"tools": names}))
+        for dealt in rounds
+        for request, names in filter(None, dealt)
+    )
+    system = wording["system"].format(tools=listing(tools)).strip()
+    return Prompt(system, "", examples, max_tokens=60)
+
+
+async def plan(turn: Turn) -> Plan:
+    registry = turn.ctx.registry
+    previous = next((run for run in reversed(turn.history) if run.report.tools), None)
+    last = previous.report.tools[-1] if previous else None
+    if last and last.name not in registry.tools:
+        last = None
+    question = _question_in(previous) if previous and last else None
+    if last and question and turn.request in question.choices:
+        return Plan((_following(registry, last, turn.request),))
+
+    text = turn.request
+    if last:
+        asked = f"We asked: {clipped(question.text.en, 120)}\n" if question else ""
+        said = clipped(last.request.replace("\n", " "), 160)
+        text = f"Previous: {said}\n{asked}Request: {text}"
+    choices = [*registry.tools, "chat", "cannot", *(["follow_up"] if last else [])]
+    schema = record({"tools": several(one_of(choices), _MOST_TOOLS)})
+    prompt = replace(planning_prompt(registry), text=text, schema=schema)
+    refined = await refine(lambda failed: turn.fill(prompt, failed), lambda _: (), repairs=1)
+    names: list[str] = readable(refined.best)["tools"]
+
+    steps: dict[str, Step] = {}
+    for name in names:
+        if last and name == "follow_up":
+            step = _following(registry, last, turn.request)
+        elif name in registry.tools:
+            step = Step(registry.tools[name], turn.request)
+        else:
+            continue
+        steps.setdefault(step.tool.name, step)
+    return Plan(tuple(steps.values()), cannot="cannot" in names)
+
+
+def _question_in(run: Run) -> Question | None:
+    return next((b for b in reversed(run.report.blocks) if isinstance(b, Question)), None)
+
+
+def _following(registry: Registry, last: ToolUse, request: str) -> Step:
+    tool = registry.tools[last.name]
+    if last.asked_back:
+        return Step(tool, f"{last.request}\n{request}", last)
+    return Step(registry.tools[tool.follow_up or tool.name], request, last)

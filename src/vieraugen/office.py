@@ -1,0 +1,62 @@
+"""The Python API."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from vieraugen.core import audit
+from vieraugen.core.context import Context
+from vieraugen.core.desk import Desk
+from vieraugen.core.records import parse
+from vieraugen.models import Model
+from vieraugen.opening import Clock, local_time, open_context
+from vieraugen.settings import Settings
+from vieraugen.surfaces.python import Answer, Proposals, ask
+
+
+class Office:
+    """An open home. Every method blocks, and may be called from any thread."""
+
+    def __init__(self, ctx: Context, stack: ExitStack) -> None:
+        self.ctx, self._stack = ctx, stack
+        self.proposals = Proposals(ctx)
+
+    @classmethod
+    def open(
+        cls,
+        home: Path | str | None = None,
+        *,
+        model: Model | str | None = None,
+        clock: Clock = local_time,
+        desks: Sequence[Desk] = (),
+        **settings: Any,
+    ) -> Self:
+        """`desks` are your own, beside those that ship. Other keywords are settings."""
+        name, fixed = (None, model) if isinstance(model, Model) else (model, None)
+        chosen, stack = Settings.load(home=home, model=name, **settings), ExitStack()
+        return cls(stack.enter_context(open_context(chosen, fixed, clock, tuple(desks))), stack)
+
+    def ask(self, text: str, conversation: str | None = None) -> Answer:
+        """To follow up, pass the earlier answer's `conversation`."""
+        return ask(self.ctx, text, conversation)
+
+    def configure(self, section: str, values: Mapping[str, Any]) -> None:
+        """Changes these fields of a section of the settings page, such as `company` or `mail`."""
+        kind = self.ctx.registry.preferences[section]
+        with self.ctx.store.read() as db:
+            current = kind.load(db)
+        parse(kind, {**dict(current), **values}).save(self.ctx)
+
+    def verify_audit_log(self) -> audit.Verdict:
+        with self.ctx.store.read() as db:
+            return audit.verify(db)
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

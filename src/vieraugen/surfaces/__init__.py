@@ -1,0 +1,1 @@
+"""Shells that desks plug into. They parse, call and render."""

@@ -1,0 +1,83 @@
+"""The long-running commands: the web server and the worker."""
+
+import logging
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from vieraugen.surfaces.cli import shell
+from vieraugen.surfaces.cli.shell import opened, tell
+from vieraugen.texts import say
+
+if TYPE_CHECKING:
+    from vieraugen.core.context import Context
+
+app = typer.Typer()
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+_PORT = 8440
+
+
+@app.command()
+def serve(
+    port: Port = _PORT,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+) -> None:
+    """Start the web pages and a worker, and print a link that logs in."""
+    import socket
+
+    import uvicorn
+
+    from vieraugen.core.worker import working
+    from vieraugen.errors import Refused
+    from vieraugen.surfaces.cli.model_progress import warm_up
+    from vieraugen.surfaces.web.app import create_app
+
+    _log_to_terminal()
+    try:
+        listener = socket.create_server((host, port))
+    except OSError as error:
+        raise Refused("cli.port_taken", port=port, cause=error.strerror) from None
+    with listener, opened() as ctx, working(ctx):
+        pages = create_app(ctx, shell.wiring.pages(ctx))
+        tell(say("cli.open_this", link=_login_link(ctx, listener.getsockname()[1])))
+        threading.Thread(target=warm_up, args=[ctx], daemon=True).start()
+        # No access log: it would hold the login link.
+        config = uvicorn.Config(
+            pages, log_level="warning", access_log=False, timeout_graceful_shutdown=2
+        )
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+@app.command()
+def login(port: Port = _PORT) -> None:
+    """Print a new link that logs in to a running server."""
+    with opened() as ctx:
+        tell(_login_link(ctx, port))
+
+
+@app.command()
+def worker() -> None:
+    """Run queued jobs, without the web pages."""
+    from vieraugen.core.worker import working
+
+    _log_to_terminal()
+    with opened() as ctx, working(ctx), suppress(KeyboardInterrupt):
+        tell(say("cli.worker_runs"))
+        threading.Event().wait()
+
+
+def _login_link(ctx: "Context", port: int) -> str:
+    from vieraugen.core.actors import issue_token
+
+    with ctx.store.write() as db:
+        token = issue_token(db, ctx.actor, "link", ctx.now())
+    address = ctx.settings.public_url or f"http://127.0.0.1:{port}"
+    return f"{address.rstrip('/')}/login?token={token}"
+
+
+def _log_to_terminal() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("vieraugen").setLevel(logging.INFO)

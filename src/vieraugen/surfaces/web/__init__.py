@@ -1,0 +1,1 @@
+"""The web pages: FastAPI, Jinja, server-sent events and a little JavaScript."""

@@ -1,0 +1,56 @@
+"""Puts the shell's pages and the desks' pages together, all behind the login."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from vieraugen.core.context import Context
+from vieraugen.errors import BadInput, NotFound, VieraugenError
+from vieraugen.store.database import StoreError
+from vieraugen.surfaces.web import cards, chat, files, login, settings
+from vieraugen.surfaces.web.guard import Guard
+from vieraugen.surfaces.web.shell import Link, Site, render
+from vieraugen.texts import Text, say
+
+
+def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
+    """A desk's `pages` has a `router`; and may have `NAV`, `CARD_PANELS` and a `static` folder."""
+    app = FastAPI(openapi_url=None)
+    links = [Link("nav.inbox", "/"), Link("nav.chat", "/chat")]
+    panels: list[str] = []
+    styles: list[str] = []
+    for module in desk_pages:
+        links += getattr(module, "NAV", [])
+        panels += getattr(module, "CARD_PANELS", [])
+        static = Path(str(module.__file__)).with_name("static")
+        if static.exists():
+            app.mount(f"/static/{static.parent.name}", StaticFiles(directory=static))
+            styles += [f"/static/{static.parent.name}/{f.name}" for f in static.glob("*.css")]
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.state.site = Site(ctx, [*links, Link("nav.settings", "/settings")], panels, styles)
+
+    app.include_router(login.public)
+    for module in (login, cards, chat, files, settings, *desk_pages):
+        app.include_router(module.router, dependencies=[Depends(login.logged_in)])
+    app.add_middleware(Guard, public_url=ctx.settings.public_url)
+    for kind in (VieraugenError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _explain)
+    return app
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    match error:
+        case VieraugenError():
+            statuses = {NotFound: 404, BadInput: 422, StoreError: 503}
+            status = next((s for kind, s in statuses.items() if isinstance(error, kind)), 409)
+            text: Text = error.text
+        case HTTPException(status_code=status):
+            text = say(f"web.error_{status if status in (401, 403, 404, 413) else 400}")
+        case _:
+            status, text = 422, say("web.error_400")
+    return render(request, "error.html", status=status, message=text)

@@ -1,0 +1,74 @@
+"""The settings page: one form for each section that the desks and services declare."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import SecretStr
+
+from vieraugen.assistant import chat
+from vieraugen.core.context import Context
+from vieraugen.core.preferences import Preferences
+from vieraugen.core.records import parse
+from vieraugen.errors import BadInput, NotFound
+from vieraugen.models.loop import submit
+from vieraugen.surfaces.web.forms import Form
+from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
+from vieraugen.texts import Text
+
+router = APIRouter()
+
+
+def _stored(ctx: Context, section: str) -> Preferences:
+    if section not in ctx.registry.preferences:
+        raise NotFound("web.error_404")
+    with ctx.store.read() as db:
+        return ctx.registry.preferences[section].load(db)
+
+
+@router.get("/settings")
+def first_section(ctx: Ctx) -> Response:
+    return redirect(f"/settings/{next(iter(ctx.registry.preferences))}")
+
+
+@router.get("/settings/{section}")
+def show(request: Request, ctx: Ctx, section: str) -> Response:
+    return _page(request, ctx, section, _stored(ctx, section).model_dump(mode="json"))
+
+
+@router.post("/settings/{section}")
+def save(request: Request, ctx: Ctx, section: str, posted: Posted) -> Response:
+    stored = _stored(ctx, section)
+    # A secret is never sent to the browser, so an empty field means "keep it".
+    kept = {k: v for k, v in stored if isinstance(v, SecretStr) and f"{k}.forget" not in posted}
+    values = kept | Form(ctx, type(stored)).read(posted)
+    try:
+        parse(type(stored), values).save(ctx)
+    except BadInput as error:
+        return _page(request, ctx, section, values, error.text)
+    if section == "model":
+        submit(chat.warm(ctx))
+    return redirect(f"/settings/{section}?saved")
+
+
+def _page(
+    request: Request,
+    ctx: Context,
+    section: str,
+    values: Mapping[str, Any],
+    problem: Text | None = None,
+) -> Response:
+    fields = Form(ctx, ctx.registry.preferences[section]).fields(values)
+    status = 422 if problem else 200
+    return render(request, "settings.html", status, section=section, fields=fields, problem=problem)
+
+
+@router.get("/model/status")
+def model_status(request: Request, ctx: Ctx) -> Response:
+    return render(request, "model_status.html")
+
+
+@router.post("/model/retry")
+def retry_model(ctx: Ctx, posted: Posted) -> Response:
+    submit(chat.warm(ctx))
+    return redirect(str(posted.get("back", "/")))

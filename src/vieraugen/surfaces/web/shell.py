@@ -1,0 +1,120 @@
+"""What every page uses: the acting person's context, templates, and redirects."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import jinja2
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.datastructures import FormData
+
+import vieraugen
+from vieraugen.core import cards
+from vieraugen.core.context import Context
+from vieraugen.core.preferences import HomeMarks
+from vieraugen.texts import LANGUAGES, Language, catalog, money, say, show
+
+
+@dataclass(frozen=True)
+class Link:
+    """An entry in the navigation. `text` and `group` are keys of a `texts.toml`."""
+
+    text: str
+    href: str
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class Site:
+    ctx: Context
+    links: Sequence[Link]
+    card_panels: Sequence[str]
+    styles: Sequence[str]
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+async def _acting(request: Request) -> Context:
+    ctx: Context = request.state.ctx
+    return ctx
+
+
+async def form_of(request: Request) -> FormData:
+    # An invoice of a thousand lines has some ten thousand fields.
+    return await request.form(max_fields=30_000, max_files=2_000)
+
+
+Ctx = Annotated[Context, Depends(_acting)]
+Posted = Annotated[FormData, Depends(form_of)]
+
+
+def language_for(request: Request) -> Language:
+    wishes = [
+        request.cookies.get("language"),
+        site_of(request).ctx.settings.language,
+        *re.findall(r"(?:^|,)\s*([a-z]{2})", request.headers.get("accept-language", "")),
+    ]
+    return next((known for wish in wishes for known in LANGUAGES if known == wish), "de")
+
+
+def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
+    return HTMLResponse(fragment(request, template, **values), status)
+
+
+def fragment(request: Request, template: str, **values: object) -> str:
+    """Templates are found by name in any `templates` folder, so names must be unique.
+
+    In them, `{{ value }}` writes a `Text`, date or decimal in the reader's language, and
+    `t("key", name=…)` is `say`. `parts.html` has macros for blocks, forms and paging.
+    """
+    site, ctx = site_of(request), getattr(request.state, "ctx", None)
+    language = language_for(request)
+
+    def frame() -> dict[str, object]:
+        with site.ctx.store.read() as db:
+            return {"demo": HomeMarks.load(db).demo, "waiting": cards.count(db, "open", "failed")}
+
+    here = [link.href for link in site.links if f"{request.url.path}/".startswith(f"{link.href}/")]
+    return (
+        _templates(language)
+        .get_template(template)
+        .render(
+            request=request,
+            site=site,
+            ctx=ctx,
+            csrf=getattr(request.state, "csrf", ""),
+            frame=frame,
+            current=max(here, key=len, default="/" if request.url.path == "/" else ""),
+            **values,
+        )
+    )
+
+
+def redirect(path: str) -> RedirectResponse:
+    """Only to our own pages, whatever a form says."""
+    return RedirectResponse(path if re.fullmatch(r"/(?![/\\])[^\s\\]*", path) else "/", 303)
+
+
+@cache
+def _templates(language: Language) -> jinja2.Environment:
+    def in_language(value: object) -> object:
+        return value if isinstance(value, str) else show(value, language)
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(sorted(Path(vieraugen.__file__).parent.rglob("templates"))),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=in_language,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(language=language, t=say, money=money, optional=catalog().get)
+    return environment

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from vieraugen.core.records import CONTROL_CHARACTERS
 from vieraugen.errors import BadInput
@@ -42,6 +42,16 @@ def extract(name: str, content: bytes) -> Extracted:
                 raise BadInput("extract.too_long", file=name, limit=MOST_CHARACTERS // 1_000_000)
             pages.append(replace(found, text=text))
     return Extracted(media_type, tuple(pages), tuple(notes))
+
+
+def read_file(path: Path) -> bytes:
+    """Refuses a file past the limit before reading it."""
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise BadInput("extract.too_large", file=path, limit=LARGEST_FILE // 1_000_000)
+        return path.read_bytes()
+    except OSError as error:
+        raise BadInput("extract.unopened", file=path, cause=error.strerror) from None
 
 
 def is_pdf(content: bytes) -> bool:

@@ -7,6 +7,8 @@ from lxml import etree
 
 from vieraugen.errors import BadInput
 
+LARGEST_XML = 50_000_000
+MOST_ELEMENTS = 500_000
 _CEFACT = "urn:un:unece:uncefact:data:standard"
 _UBL = "urn:oasis:names:specification:ubl:schema:xsd"
 NAMESPACES = {
@@ -57,9 +59,16 @@ class InvoiceXml:
     specification: str
     """BT-24, as written."""
 
+    @property
+    def is_xrechnung(self) -> bool:
+        return self.profile.startswith("xrechnung")
+
 
 def parse(xml: bytes) -> InvoiceXml:
     """Nothing is fetched and no entity is expanded. The declared encoding is honoured."""
+    # Memory follows the number of elements, of which a line has about thirty.
+    if xml.count(b"<") > 2 * MOST_ELEMENTS:
+        raise BadInput("einvoice.too-many-elements", limit=MOST_ELEMENTS)
     # huge_tree lifts the 10 MB limit on one text, which an embedded attachment may pass.
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, load_dtd=False, huge_tree=True

@@ -1,12 +1,14 @@
 """Which published schema and rules apply to which invoice. All come from the factur-x wheel."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from vieraugen.desks.invoicing.rules import schematron
 from vieraugen.desks.invoicing.rules.formats import InvoiceXml
-from vieraugen.desks.invoicing.rules.schematron import Pattern
+from vieraugen.desks.invoicing.rules.schematron import Assertion, Pattern, Rule
 
 _FULL_CII = "cii-extended-ctc-fr"
 _FOLDERS = {
@@ -40,10 +42,36 @@ def patterns(name: str) -> list[Pattern]:
     if name == "ubl":
         return schematron.read(_wheel() / "ubl-2.1/EN16931-UBL-validation.xslt")
     if name == "cii":
-        return schematron.revise(
-            patterns("en16931"), lambda each: None if each.id.startswith("FX-SCH") else each
-        )
+        return _standard_cii()
     return schematron.read(next((_wheel() / _FOLDERS[name]).glob("*.xsl*")))
+
+
+def _standard_cii() -> list[Pattern]:
+    """CEN's rules for CII. The wheel has no copy of them, but has each part in another rule set."""
+    business = schematron.revise(patterns("en16931"), lambda a: None if "FX-SCH" in a.id else a)
+    known = {assertion.id for assertion in schematron.assertions_of(business)}
+
+    def unchanged_by_france(assertion: Assertion) -> Assertion | None:
+        is_wanted = assertion.id.startswith(("CII-SR-", "CII-DT-", "BR-CL-"))
+        return assertion if is_wanted and assertion.id not in known else None
+
+    french = schematron.read(_wheel() / _FULL_CII / "EXTENDED-CTC-FR-CII.xslt")
+    return [*business, *schematron.revise(french, unchanged_by_france), *_code_lists_from_ubl()]
+
+
+def _code_lists_from_ubl() -> Iterator[Pattern]:
+    """The four lists that the French rules widen. The lists are the same in both syntaxes."""
+    ubl = {assertion.id: assertion for assertion in schematron.assertions_of(patterns("ubl"))}
+    charge = "ram:SpecifiedTradeAllowanceCharge[ram:ChargeIndicator/udt:Indicator = true()]"
+    party = "not(ancestor::ram:SpecifiedTradeProduct or ancestor::ram:ShipToTradeParty)"
+    reference = ubl["BR-CL-07"]
+    contexts = {
+        "ram:ReferenceTypeCode": replace(reference, test=reference.test.replace("@schemeID", ".")),
+        f"ram:GlobalID[@schemeID][{party}]": ubl["BR-CL-10"],
+        f"{charge}/ram:ReasonCode": ubl["BR-CL-20"],
+        "ram:AttachmentBinaryObject[@mimeCode]": ubl["BR-CL-24"],
+    }
+    return ((Rule(context, (), (assertion,)),) for context, assertion in contexts.items())
 
 
 def _wheel() -> Path:

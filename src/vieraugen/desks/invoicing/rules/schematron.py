@@ -17,7 +17,7 @@ from vieraugen.core.findings import Severity
 from vieraugen.desks.invoicing.rules.formats import NAMESPACES
 
 _XSL = "{http://www.w3.org/1999/XSL/Transform}"
-_SVRL = "{http://purl.oclc.org/dsdl/svrl}"
+SVRL = "{http://purl.oclc.org/dsdl/svrl}"
 _NAMED_IN_TEXT = re.compile(r"\[([A-Z][\w-]+)\]\s*-?\s*")
 _CODE_LOOKUP = re.compile(
     r"document\('([^']+)'\)/codedb/cl\[@id=(\d+)\]/enumeration\[@value=(\$\w+)\]"
@@ -45,7 +45,7 @@ Pattern = tuple[Rule, ...]
 
 def read(path: Path) -> list[Pattern]:
     modes: dict[str, list[etree._Element]] = {}
-    for fired in etree.parse(path).iter(f"{_SVRL}fired-rule"):
+    for fired in etree.parse(path).iter(f"{SVRL}fired-rule"):
         template = next(fired.iterancestors())
         modes.setdefault(template.attrib["mode"], []).append(template)
     # The published stylesheets list a pattern's rules in order of falling priority.
@@ -71,7 +71,7 @@ def assertions_of(patterns: Iterable[Pattern]) -> list[Assertion]:
 
 
 def stylesheet(patterns: list[Pattern]) -> str:
-    """Prints a line for each failure: its index in `assertions_of`, a space, and its place."""
+    """Prints a line for each failure: its index in `assertions_of`, and the element's position."""
     numbers, priorities = count(), count(0, -1)
     modes, templates = {"single"}, []
     for index, pattern in enumerate(patterns):
@@ -100,7 +100,7 @@ _FRAME = """<xsl:stylesheet version="3.0" xmlns:xsl="http://www.w3.org/1999/XSL/
 <xsl:template match="/"><xsl:variable name="all" select="//*"/>{walks}</xsl:template>
 <xsl:template name="fail">
  <xsl:param name="numbers"/>
- <xsl:value-of select="for $n in $numbers return concat($n, ' ', path(), '&#10;')" separator=""/>
+ <xsl:value-of select="for $n in $numbers return concat($n, ' ', position(), '&#10;')" separator=""/>
 </xsl:template>
 {templates}
 </xsl:stylesheet>"""
@@ -120,7 +120,7 @@ def _body(rule: Rule, numbers: Iterator[int]) -> Iterator[str]:
 
 def _rule(template: etree._Element, folder: Path) -> Rule:
     variables = template.iterchildren(f"{_XSL}variable")
-    outcomes = template.iter(f"{_SVRL}failed-assert", f"{_SVRL}successful-report")
+    outcomes = template.iter(f"{SVRL}failed-assert", f"{SVRL}successful-report")
     return Rule(
         template.attrib["match"],
         tuple((each.attrib["name"], each.attrib["select"]) for each in variables),

@@ -1,0 +1,1 @@
+"""Invoices that others send us: reading, checking and filing them."""

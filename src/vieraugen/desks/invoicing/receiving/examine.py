@@ -1,0 +1,92 @@
+"""The verdict on a file that is meant to be an e-invoice. It needs no office and no database."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vieraugen.core.findings import Finding, errors_in
+from vieraugen.desks.invoicing.receiving import reading
+from vieraugen.desks.invoicing.receiving.doubts import doubts
+from vieraugen.desks.invoicing.receiving.reading import Heading
+from vieraugen.desks.invoicing.rules.check import check
+from vieraugen.desks.invoicing.rules.formats import InvoiceXml, Profile, parse
+from vieraugen.errors import BadInput
+from vieraugen.services.extract import LARGEST_FILE, read_file
+from vieraugen.services.extract.files import is_pdf
+from vieraugen.texts import say
+
+# BMF letter of 15 October 2024, margin no. 25.
+NOT_E_INVOICES: tuple[Profile, ...] = ("zugferd1", "minimum", "basic-wl")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Without `profile`, the file holds no invoice XML that could be read."""
+
+    file: str
+    findings: tuple[Finding, ...]
+    profile: Profile | None = None
+    heading: Heading = field(default_factory=Heading)
+
+    @property
+    def valid(self) -> bool:
+        return not errors_in(self.findings)
+
+
+def open_invoice(name: str, content: bytes) -> tuple[InvoiceXml | None, tuple[Finding, ...]]:
+    """The XML, or `None` for a plain PDF, and what is wrong with the PDF around it."""
+    if len(content) > LARGEST_FILE:
+        raise BadInput("extract.too_large", file=name, limit=LARGEST_FILE // 1_000_000)
+    if not content.strip():
+        raise BadInput("extract.empty", file=name)
+    if is_pdf(content):
+        from vieraugen.desks.invoicing.receiving.hybrid import embedded_invoice
+
+        hybrid = embedded_invoice(name, content)
+        return (hybrid.invoice, hybrid.findings) if hybrid else (None, ())
+    if not is_xml(content):
+        raise BadInput("einvoice.other-kind", file=name)
+    return parse(content), ()
+
+
+def is_xml(content: bytes) -> bool:
+    return content[:1024].lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"<")
+
+
+def examine(name: str, content: bytes, kosit: Path | None = None) -> Verdict:
+    try:
+        xml, container = open_invoice(name, content)
+    except BadInput as error:
+        return _unreadable(name, error)
+    if xml is None:
+        return Verdict(name, (Finding.error("pdf-without-xml"),))
+    invoice = reading.terms_of(xml)
+    findings = [*check(xml, is_pdf(content), kosit), *container, *doubts(invoice, xml.is_xrechnung)]
+    if xml.profile in NOT_E_INVOICES:
+        findings.insert(0, Finding.error("not-an-e-invoice", profile=say(f"profile.{xml.profile}")))
+    findings.sort(key=lambda finding: ("error", "warning", "info").index(finding.severity))
+    return Verdict(name, tuple(findings), xml.profile, reading.heading(invoice))
+
+
+def examine_files(paths: Iterable[Path], kosit: Path | None = None) -> Iterator[Verdict]:
+    """In the order given. One file is read here while Saxon is busy with another."""
+    waiting: deque[Future[Verdict]] = deque()
+    with ThreadPoolExecutor(3) as pool:
+        for path in paths:
+            waiting.append(pool.submit(_examine_file, path, kosit))
+            if len(waiting) > 8:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+def _examine_file(path: Path, kosit: Path | None) -> Verdict:
+    try:
+        return examine(str(path), read_file(path), kosit)
+    except BadInput as error:
+        return _unreadable(str(path), error)
+
+
+def _unreadable(name: str, error: BadInput) -> Verdict:
+    return Verdict(name, (Finding("unreadable", "error", error.text),))

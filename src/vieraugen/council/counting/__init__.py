@@ -1,0 +1,1 @@
+"""From ballots to winners, without any model."""

@@ -1,0 +1,1 @@
+"""For researchers: a file of questions, run over agents and methods."""

@@ -1,0 +1,132 @@
+"""A study's figures, as a table and as a plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from statistics import fmean
+from typing import Literal
+
+from vieraugen.council.decision import support
+from vieraugen.council.minutes import Minutes, ballots_of
+from vieraugen.council.votes import Vote
+from vieraugen.council.waves import next_wave
+
+Held = tuple[Minutes, int | None]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One agent alone, one method, or a method that stops early.
+
+    `accuracy` is over the questions that have an answer, and no decision counts as wrong.
+    `agreement` is the winner's mean share of first places. The cost is in calls and tokens.
+    """
+
+    name: str
+    kind: Literal["agent", "method", "stopping early"]
+    accuracy: float | None
+    agreement: float | None
+    ties: int
+    undecided: int
+    retries: int
+    calls: int
+    tokens: int
+    decisions: tuple[int | None, ...]
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}, stopping early" if self.kind == "stopping early" else self.name
+
+
+@dataclass(frozen=True)
+class Report:
+    questions: int
+    rows: tuple[Row, ...]
+
+    def table(self) -> str:
+        """In Markdown."""
+        lines = ["| | accuracy | agreement | ties | undecided | retries | calls | tokens |"]
+        lines.append("|---|" + "--:|" * 7)
+        for row in self.rows:
+            counts = (row.ties, row.undecided, row.retries, row.calls, row.tokens)
+            shares = (_percent(row.accuracy), _percent(row.agreement))
+            cells = (row.label.replace("|", r"\|"), *shares, *map(str, counts))
+            lines.append(f"| {' | '.join(cells)} |")
+        return "\n".join(lines)
+
+    def plot(self) -> str:
+        """Bars of accuracy, agreement and calls, as an SVG document."""
+        left, width, gap, step = 20 + 7 * max(len(row.label) for row in self.rows), 180, 70, 26
+        most_calls = max(row.calls for row in self.rows) or 1
+        parts = [
+            f'<text x="{left + panel * (width + gap)}" y="24" font-weight="bold">{title}</text>'
+            for panel, title in enumerate(("accuracy", "agreement", "calls"))
+        ]
+        for index, row in enumerate(self.rows):
+            y, colour = 40 + index * step, "#9aa5b1" if row.kind == "agent" else "#1f5fa8"
+            parts.append(f'<text x="10" y="{y + 13}">{escape(row.label)}</text>')
+            bars = [(share or 0, _percent(share)) for share in (row.accuracy, row.agreement)]
+            for panel, (share, text) in enumerate([*bars, (row.calls / most_calls, row.calls)]):
+                x, length = left + panel * (width + gap), round(share * width)
+                parts.append(f'<rect x="{x}" y="{y}" width="{length}" height="17" fill="{colour}"/>')
+                parts.append(f'<text x="{x + length + 6}" y="{y + 13}">{text}</text>')
+        size = f'width="{left + 3 * (width + gap)}" height="{50 + len(self.rows) * step}"'
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" '
+            f'font-size="13"><rect width="100%" height="100%" fill="white"/>{"".join(parts)}</svg>'
+        )
+
+    def _repr_markdown_(self) -> str:
+        return self.table()
+
+
+def report_on(held: Sequence[Held], methods: Sequence[str]) -> Report:
+    rows = []
+    for seat, voter in enumerate(held[0][0].votes):
+        alone = [(replace(m, votes=(replace(m.votes[seat], weight=1),)), a) for m, a in held]
+        rows.append(replace(_row(voter.agent, "agent", alone), agreement=None))
+    for method in methods:
+        counted = [(replace(m, rules=replace(m.rules, method=method)), a) for m, a in held]
+        rows.append(_row(method, "method", counted))
+        rows.append(_row(method, "stopping early", [(_stopped_early(m), a) for m, a in counted]))
+    return Report(len(held), tuple(rows))
+
+
+def _row(name: str, kind: Literal["agent", "method", "stopping early"], held: list[Held]) -> Row:
+    decisions: list[int | None] = []
+    shares, ties = [], 0
+    for minutes, _ in held:
+        counted = minutes.count() if minutes.quorate else None
+        if counted is None or counted["winner"] is None:
+            decisions.append(None)
+            continue
+        decisions.append(counted["winner"] + 1)
+        shares.append(support(ballots_of(minutes.votes), counted["winner"])[0])
+        ties += counted["tie"]
+    right = [chosen == answer for chosen, (_, answer) in zip(decisions, held, strict=True) if answer]
+    votes = [vote for minutes, _ in held for vote in minutes.votes]
+    return Row(
+        name=name,
+        kind=kind,
+        accuracy=fmean(right) if right else None,
+        agreement=fmean(shares) if shares else None,
+        ties=ties,
+        undecided=decisions.count(None),
+        retries=sum(vote.retries for vote in votes),
+        calls=sum(vote.calls for vote in votes),
+        tokens=sum(vote.prompt_tokens + vote.written_tokens for vote in votes),
+        decisions=tuple(decisions),
+    )
+
+
+def _stopped_early(minutes: Minutes) -> Minutes:
+    """The vote as it would have gone in waves. Agents vote independently, so this is exact."""
+    asked: list[Vote] = []
+    waiting, size = list(minutes.votes), len(minutes.question.options)
+    while wave := next_wave(asked, [vote.weight for vote in waiting], size, minutes.rules):
+        asked, waiting = asked + waiting[:wave], waiting[wave:]
+    return replace(minutes, votes=tuple(asked), not_asked=tuple(vote.agent for vote in waiting))
+
+
+def _percent(share: float | None) -> str:
+    return "–" if share is None else f"{100 * share:.1f} %"

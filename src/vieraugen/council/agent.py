@@ -43,7 +43,7 @@ class NoValidReply(ModelError, ValueError):
 
 
 class Agent:
-    """`Agent("openai", "gpt-4")`, `Agent("ollama:qwen3")`, any `Model`, or `Agent()` for the default.
+    """`Agent("openai", "gpt-4")`, `Agent("ollama:qwen3")`, `Agent(a_model)`, or just `Agent()`.
 
     `reason_length` caps a local model's reason, in characters; 0 asks any model for no reason.
     `background` lets chat go first at the embedded model.

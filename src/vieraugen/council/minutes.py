@@ -46,7 +46,7 @@ class Rules:
 
 @dataclass(frozen=True)
 class Minutes:
-    """`votes` are the ones that stand; `superseded` were replaced in a second round, or failed there."""
+    """`votes` stand. `superseded` holds the rest: free answers, and what a second round voided."""
 
     question: Question
     rules: Rules

@@ -1,4 +1,4 @@
-"""What an agent is told. The instructions never vary with the question, so a model can cache them."""
+"""What an agent is told. The instructions do not vary, so that a model can cache them."""
 
 from collections.abc import Sequence
 from itertools import permutations

@@ -20,9 +20,15 @@ _LABELS = {
 }
 _DECORATION = " \t\r\n\"'`*_,;{}"
 _ONE_NUMBER = re.compile(r"(?:option ?)?(-?[0-9]{1,9})(?: ?\([^\d()]*\))?\.?", re.IGNORECASE)
-_ANY_NUMBER = re.compile(r"(option[ :#]{0,3})?(?<!\w)([-−–]?\.?\d+(?:[.,]\d+)*\w*%?)", re.IGNORECASE)
-_NEGATION = re.compile(r"\b(?:not|never|neither|against|except|nicht|gegen|kein\w*)\b|n['’]t\b")
-_MOST_LABELS = 20
+_ANY_NUMBER = re.compile(
+    r"(option[ :#]{0,3})?(?<!\w)([-−–]?\.?\d+(?:[.,]\d+)*\w*%?)", re.IGNORECASE
+)
+# Only ever a reason to ask again, never to accept.
+_NEGATION = re.compile(
+    r"\b(?:not|never|neither|against|except|bad|wrong|nicht|gegen|kein\w*|schlecht|falsch)\b"
+    r"|n['’]t\b"
+)
+_MOST_LABELS, _MOST_NUMBERS = 20, 1000
 
 
 class StructuredResponse(TypedDict):
@@ -100,7 +106,8 @@ class ResponseValidator:
         found = _decoded(answer[start:end]) if 0 <= start < end else None
         if not isinstance(found, dict) or self._key not in found:
             return None
-        if self._labelled_values(f"{answer[:start]}\n{answer[end:]}") - {str(found[self._key])}:
+        around = self._labelled_values(f"{answer[:start]}\n{answer[end:]}")
+        if any(re.search(r"\d", value) for value in around - {str(found[self._key])}):
             raise _Unreadable("The reply gives more than one answer.")
         return found[self._key], found.get("reasoning")
 
@@ -114,7 +121,7 @@ class ResponseValidator:
         if self.ballot != "choice":
             value = _decoded(str(value))
         elif not self.strict and not _ONE_NUMBER.fullmatch(str(value)):
-            return None
+            value = self._informal(str(value))[0]
         label = _LABELS["reasoning"].search(answer)
         if not label:
             return value, None
@@ -131,18 +138,20 @@ class ResponseValidator:
         return {value.strip(_DECORATION) for value in values} - {""}
 
     def _informal(self, answer: str) -> tuple[object, object]:
-        if self.strict or self.ballot != "choice":
+        if self.strict or self.ballot != "choice" or answer.startswith(("{", "[")):
             raise _Unreadable(f'The reply has no "{self._key}" in the required format.')
         numbers = {str(number) for number in range(1, self.num_options + 1)}
-        mentions = list(islice(_ANY_NUMBER.finditer(answer), 1000))
+        mentions = list(islice(_ANY_NUMBER.finditer(answer), _MOST_NUMBERS))
         named = {found[2] for found in mentions if found[1] or found[2] in numbers}
         # Beside an amount or a year, only "option 2" tells which number is the vote.
         clear = any(found[1] for found in mentions) or len({found[2] for found in mentions}) == 1
-        if len(named) != 1 or not clear or len(mentions) == 1000:
+        if len(named) != 1 or not clear or len(mentions) == _MOST_NUMBERS:
             raise _Unreadable("The reply does not name exactly one option.")
         first = next(found for found in mentions if found[2] in named)
         before = re.split(r"[.!?,;\n]", answer[: first.start()])[-1]
-        after = re.split(r"[.!?,;\n]|\b(?:because|since|as)\b", answer[first.end() :], maxsplit=1)[0]
+        after = re.split(r"[.!?,;\n]|\b(?:because|since|as)\b", answer[first.end() :], maxsplit=1)[
+            0
+        ]
         if _NEGATION.search(f"{before} {after}".lower()):
             raise _Unreadable("The reply speaks against an option without choosing one.")
         return first[2], answer

@@ -1,4 +1,4 @@
-"""Stopping early: whom to ask next, and when the remaining votes can no longer change the winner."""
+"""Stopping early: whom to ask next, and when the remaining votes can change nothing."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -54,7 +54,9 @@ def _settled(votes: Sequence[Vote], outstanding: Fraction, rules: Rules) -> bool
         return bool(2 * max(sole_firsts.tolist()) > ballots.total + rest)
     if rules.method == "score_centroid" and not rules.normalize:
         weighted = ([exact(v.weight) * exact(u) for u in v.utilities or ()] for v in votes)
-        return _lead([sum(column, Fraction()) for column in zip(*weighted, strict=True)]) > outstanding
+        return (
+            _lead([sum(column, Fraction()) for column in zip(*weighted, strict=True)]) > outstanding
+        )
     return False
 
 

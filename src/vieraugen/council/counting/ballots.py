@@ -57,7 +57,7 @@ class Ballots:
     def from_rankings(
         cls, rankings: Sequence[Ranking], num_options: int, weights: Weights = None
     ) -> "Ballots":
-        """Best first. An inner list is a tie, and options that are left out share the last place."""
+        """Best first. An inner list is a tie, and omitted options share the last place."""
         _first_length(rankings)
         require_size(num_options)
         levels = _complete_rankings(rankings, num_options)

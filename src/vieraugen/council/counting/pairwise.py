@@ -1,4 +1,4 @@
-"""Methods that compare options head to head. Each elects the Condorcet winner where there is one."""
+"""Methods that compare options head to head. Each elects the Condorcet winner, if any."""
 
 import numpy as np
 

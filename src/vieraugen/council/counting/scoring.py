@@ -1,4 +1,4 @@
-"""Methods that use how much a voter likes an option. A ranking is scored evenly from 1 down to 0."""
+"""Methods that use how much a voter likes an option. A ranking is scored evenly from 1 to 0."""
 
 from collections.abc import Sequence
 from decimal import localcontext

@@ -1,4 +1,4 @@
-"""A study's votes on disk, each written as it arrives, so that a run can be resumed or recounted."""
+"""A study's votes on disk, each written as it arrives, to resume or recount a run."""
 
 import hashlib
 import json

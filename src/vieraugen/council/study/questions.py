@@ -30,7 +30,9 @@ def read_questions(path: Path) -> list[Item]:
 
 def _item(entry: dict[str, object]) -> Item:
     text, options, context = entry.get("question"), entry.get("options"), entry.get("context")
-    if not (isinstance(text, str) and isinstance(options, list) and isinstance(context, str | None)):
+    if not (
+        isinstance(text, str) and isinstance(options, list) and isinstance(context, str | None)
+    ):
         raise BadInput("council.bad_question")
     question = Question.checked(text, options, context)
     answer = entry.get("answer")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from html import escape
 from statistics import fmean
 from typing import Literal
 
@@ -12,6 +11,7 @@ from vieraugen.council.votes import Vote
 from vieraugen.council.waves import next_wave
 
 Held = tuple[Minutes, int | None]
+_WIDTH, _BAR_HEIGHT = 640, 28
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Row:
 
     @property
     def label(self) -> str:
-        return f"{self.name}, stopping early" if self.kind == "stopping early" else self.name
+        return f"{self.name}, early" if self.kind == "stopping early" else self.name
 
 
 @dataclass(frozen=True)
@@ -56,24 +56,29 @@ class Report:
 
     def plot(self) -> str:
         """Bars of accuracy, agreement and calls, as an SVG document."""
-        left, width, gap, step = 20 + 7 * max(len(row.label) for row in self.rows), 180, 70, 26
-        most_calls = max(row.calls for row in self.rows) or 1
-        parts = [
-            f'<text x="{left + panel * (width + gap)}" y="24" font-weight="bold">{title}</text>'
-            for panel, title in enumerate(("accuracy", "agreement", "calls"))
-        ]
-        for index, row in enumerate(self.rows):
-            y, colour = 40 + index * step, "#9aa5b1" if row.kind == "agent" else "#1f5fa8"
-            parts.append(f'<text x="10" y="{y + 13}">{escape(row.label)}</text>')
-            bars = [(share or 0, _percent(share)) for share in (row.accuracy, row.agreement)]
-            for panel, (share, text) in enumerate([*bars, (row.calls / most_calls, row.calls)]):
-                x, length = left + panel * (width + gap), round(share * width)
-                parts.append(f'<rect x="{x}" y="{y}" width="{length}" height="17" fill="{colour}"/>')
-                parts.append(f'<text x="{x + length + 6}" y="{y + 13}">{text}</text>')
-        size = f'width="{left + 3 * (width + gap)}" height="{50 + len(self.rows) * step}"'
+        from vieraugen.services import charts
+
+        panels = {
+            "Accuracy": [(row.accuracy, _percent(row.accuracy)) for row in self.rows],
+            "Agreement": [(row.agreement, _percent(row.agreement)) for row in self.rows],
+            "Model calls": [(row.calls, str(row.calls)) for row in self.rows],
+        }
+        parts, top = [], 0
+        for title, figures in panels.items():
+            bars = [
+                charts.Bar(row.label, value, figure)
+                for row, (value, figure) in zip(self.rows, figures, strict=True)
+                if value is not None
+            ]
+            height = _BAR_HEIGHT * len(bars)
+            parts.append(f'<text x="16" y="{top + 28}" font-weight="bold">{title}</text>')
+            frame = f'y="{top + 40}" width="{_WIDTH}" height="{height}"'
+            parts.append(f"<svg {frame}>{charts.rows(title, bars)}</svg>")
+            top += height + 50
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" '
-            f'font-size="13"><rect width="100%" height="100%" fill="white"/>{"".join(parts)}</svg>'
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{top}" '
+            'font-family="sans-serif"><rect width="100%" height="100%" fill="white"/>'
+            f"{''.join(parts)}</svg>"
         )
 
     def _repr_markdown_(self) -> str:
@@ -103,7 +108,9 @@ def _row(name: str, kind: Literal["agent", "method", "stopping early"], held: li
         decisions.append(counted["winner"] + 1)
         shares.append(support(ballots_of(minutes.votes), counted["winner"])[0])
         ties += counted["tie"]
-    right = [chosen == answer for chosen, (_, answer) in zip(decisions, held, strict=True) if answer]
+    right = [
+        chosen == answer for chosen, (_, answer) in zip(decisions, held, strict=True) if answer
+    ]
     votes = [vote for minutes, _ in held for vote in minutes.votes]
     return Row(
         name=name,

@@ -30,7 +30,7 @@ def run_study(
     timeout: float | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Report:
-    """Votes found in `journal` are not asked for again. `progress` gets questions done and total."""
+    """Votes found in `journal` are not asked for again. `progress` gets (done, total)."""
     for method in methods:
         Rules(method)
     items = read_questions(Path(questions))

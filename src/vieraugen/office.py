@@ -9,6 +9,7 @@ from vieraugen.core import audit
 from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk
 from vieraugen.core.records import parse
+from vieraugen.desks.claims.api import Claims
 from vieraugen.models import Model
 from vieraugen.opening import Clock, local_time, open_context
 from vieraugen.settings import Settings
@@ -21,6 +22,7 @@ class Office:
     def __init__(self, ctx: Context, stack: ExitStack) -> None:
         self.ctx, self._stack = ctx, stack
         self.proposals = Proposals(ctx)
+        self.claims = Claims(ctx)
 
     @classmethod
     def open(

@@ -7,7 +7,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding
 from vieraugen.core.records import parse
 from vieraugen.desks.claims import indicators, listing, records
-from vieraugen.desks.claims.imports import importing
+from vieraugen.desks.claims.imports import importing, odata
 from vieraugen.desks.claims.imports.files import open_table
 from vieraugen.desks.claims.imports.importing import Summary
 from vieraugen.desks.claims.records import Claim
@@ -28,6 +28,11 @@ class Claims:
     ) -> Summary:
         """`mapping` names the column of a field, as `--map` does."""
         return importing.run(self._ctx, open_table(Path(path), mapping or {}, conventions, sheet))
+
+    def refresh(self, url: str | None = None, mapping: Mapping[str, str] | None = None) -> Summary:
+        """Imports an OData v4 entity set; without `url`, the one in the settings."""
+        with odata.fetched(self._ctx, url, mapping or {}) as table:
+            return importing.run(self._ctx, table)
 
     def get(self, reference: str) -> Claim:
         """By claim number, or as `#12` by id."""

@@ -3,5 +3,11 @@
 from vieraugen.core.desk import Desk
 from vieraugen.desks.claims import demo
 from vieraugen.desks.claims.actions import CreateClaim, UpdateClaim
+from vieraugen.desks.claims.imports.odata import ClaimsService
 
-desk = Desk("claims", actions=[CreateClaim(), UpdateClaim()], demo=demo.fill)
+desk = Desk(
+    "claims",
+    actions=[CreateClaim(), UpdateClaim()],
+    preferences=[ClaimsService],
+    demo=demo.fill,
+)

@@ -9,6 +9,7 @@ from pydantic import Field
 from vieraugen.core.records import Line, Prose, Record
 
 Amount = Annotated[Decimal, Field(max_digits=14, decimal_places=2)]
+Documents = Annotated[tuple[int, ...], Field(json_schema_extra={"widget": "document"})]
 Score = Annotated[float, Field(allow_inf_nan=False)]
 
 
@@ -43,7 +44,7 @@ class ClaimDraft(ClaimFields):
     """Without a number one is generated; the status starts as Eingegangen, received today."""
 
     claim_number: Line | None = None
-    documents: tuple[int, ...] = ()
+    documents: Documents = ()
 
 
 class _OneClaim(Record):
@@ -58,7 +59,7 @@ class ClaimChange(ClaimFields, _OneClaim):
     """
 
     clear: tuple[Line, ...] = ()
-    documents: tuple[int, ...] = ()
+    documents: Documents = ()
     history_note: Prose = ""
 
 

@@ -49,7 +49,7 @@ FIELDS = (
     _field(
         "license_plate",
         "text",
-        "licence plate, vehicle license, vehicle licence plate, plate, Kennzeichen, Kfz-Kennzeichen",
+        "licence plate, vehicle license, vehicle plate, plate, Kennzeichen, Kfz-Kennzeichen",
     ),
     _field("vin", "text", "vehicle vin, FIN, Fahrgestellnummer"),
     _field(

@@ -51,9 +51,9 @@ class Summary:
         return say(key, source=self.source, **counts)
 
 
-def preview(ctx: Context, table: Table) -> Summary:
+def preview(ctx: Context, table: Table, progress: Progress = lambda _: None) -> Summary:
     """What `run` would do."""
-    with _staged(ctx, table, lambda _: None) as staged, ctx.store.read() as db:
+    with _staged(ctx, table, progress) as staged, ctx.store.read() as db:
         matcher, summary = Matcher(db, staged), _summary(table, staged)
         for batch in staged.batches():
             summary.count(matcher.merge(batch))

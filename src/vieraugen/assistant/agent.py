@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic_core import to_jsonable_python
 
-from vieraugen.assistant.planning import Step, listing
+from vieraugen.assistant.planning import Step, by_cue, listing
 from vieraugen.core.blocks import Paragraph, plain_text
 from vieraugen.core.desk import Registry
 from vieraugen.core.prompts import clipped, prompts_beside
@@ -84,7 +84,7 @@ def _with_findings(request: str, done: Progress) -> str:
 
 async def _next_tool(turn: Turn, tools: Sequence[Tool], done: Progress) -> Tool | None:
     turn.status(say("status.thinking"))
-    by_name = {tool.name: tool for tool in tools}
+    by_name = by_cue(tools)
     system = prompts_beside(__file__)["step"]["system"].strip()
     prompt = Prompt(
         system.format(agent=turn.agent, tools=listing(tools)),

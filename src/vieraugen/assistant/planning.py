@@ -32,19 +32,24 @@ class Plan:
     cannot: bool = False
 
 
+def by_cue(tools: Iterable[Tool]) -> dict[str, Tool]:
+    return {tool.cue or tool.name: tool for tool in tools}
+
+
 def listing(tools: Iterable[Tool]) -> str:
-    return "\n".join(f"{tool.name}: {tool.description}" for tool in tools)
+    return "\n".join(f"{cue}: {tool.description}" for cue, tool in by_cue(tools).items())
 
 
 def planning_prompt(registry: Registry) -> Prompt:
     wording, tools = prompts_beside(__file__)["plan"], registry.tools.values()
+    cues = {tool.name: cue for cue, tool in by_cue(tools).items()}
     groups = [[(request, [tool.name]) for request in tool.requests] for tool in tools]
     groups.append([(request, [name]) for request, name in wording["examples"].items()])
     groups += [list(desk.plans.items()) for desk in registry.desks]
     # Dealt out in turn: a small model leans towards the answer that it has just seen twice.
     rounds = reversed(list(zip_longest(*groups)))
     examples = tuple(
-        Exchange(request, one_line({"tools": names}))
+        Exchange(request, one_line({"tools": [cues.get(name, name) for name in names]}))
         for dealt in rounds
         for request, names in filter(None, dealt)
     )
@@ -67,7 +72,8 @@ async def plan(turn: Turn) -> Plan:
         asked = f"We asked: {clipped(question.text.en, 120)}\n" if question else ""
         said = clipped(last.request.replace("\n", " "), 160)
         text = f"Previous: {said}\n{asked}Request: {text}"
-    choices = [*registry.tools, "chat", "cannot", *(["follow_up"] if last else [])]
+    tools = by_cue(registry.tools.values())
+    choices = [*tools, "chat", "cannot", *(["follow_up"] if last else [])]
     schema = record({"tools": several(one_of(choices), _MOST_TOOLS)})
     prompt = replace(planning_prompt(registry), text=text, schema=schema)
     refined = await refine(lambda failed: turn.fill(prompt, failed), lambda _: (), repairs=1)
@@ -77,8 +83,8 @@ async def plan(turn: Turn) -> Plan:
     for name in names:
         if last and name == "follow_up":
             step = _following(registry, last, turn.request)
-        elif name in registry.tools:
-            step = Step(registry.tools[name], turn.request)
+        elif name in tools:
+            step = Step(tools[name], turn.request)
         else:
             continue
         steps.setdefault(step.tool.name, step)

@@ -55,6 +55,7 @@ def announce(card: Proposal) -> list[Block]:
 class Tool(ABC):
     """`description` and `requests` teach the supervisor when to choose the tool.
 
+    The supervisor knows it by its `cue`, if the name would tell a small model too little.
     While it runs, the person sees `status.<name>` from a `texts.toml`. `follow_up` names the tool
     that takes a follow-up to this one's result, if that is another. The general agent always has
     the tools marked `general`; any other it gets only when the plan names it.
@@ -64,6 +65,7 @@ class Tool(ABC):
     agent: str
     description: str
     requests: Sequence[str]
+    cue: str | None = None
     follow_up: str | None = None
     general: bool = False
 

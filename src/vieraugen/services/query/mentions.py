@@ -1,0 +1,97 @@
+"""Where a request names a dataset's fields and values, whatever the ending or the spelling."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from vieraugen.services.query.dataset import Dataset, Field
+
+_WORD = re.compile(r"[^\W_]+")
+_UMLAUTS = str.maketrans({"ä": "a", "ö": "o", "ü": "u"})
+_ENDING = re.compile(r"(?<=\w{3})(?:e[mnrs]?|s|n)$")
+_SHORTEST_UNPROMPTED_VALUE = 4
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A field, or with `values` some of its values, named between `start` and `end`."""
+
+    field: Field
+    start: int
+    end: int
+    values: tuple[str, ...] = ()
+
+
+def stem(word: str) -> str:
+    plain = re.sub(r"([aou])e", r"\1", word.casefold().translate(_UMLAUTS))
+    return _ENDING.sub("", _ENDING.sub("", plain))
+
+
+def stems(text: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in _WORD.findall(text))
+
+
+def overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+class Mentions:
+    def __init__(self, dataset: Dataset, text: str) -> None:
+        self._text = text
+        self._words = list(_WORD.finditer(text))
+        self._stems = stems(text)
+        self.fields = _longest(
+            Mention(field, *span)
+            for field in dataset.fields
+            for span in self.spans([field.name, field.label.de, field.label.en, *field.words])
+        )
+        self.values = _longest(m for field in dataset.fields for m in self._values_of(field))
+
+    def spans(self, phrases: Iterable[str]) -> Iterator[tuple[int, int]]:
+        for wanted in filter(None, dict.fromkeys(map(stems, phrases))):
+            for index in range(len(self._stems)):
+                if self._stems[index : index + len(wanted)] == wanted:
+                    yield self._words[index].start(), self._words[index + len(wanted) - 1].end()
+
+    def _values_of(self, field: Field) -> Iterator[Mention]:
+        for choice in field.choices:
+            for span in self.spans(choice.words):
+                yield Mention(field, *span, choice.values)
+        for value in field.known:
+            for span in self.spans([value]):
+                yield Mention(field, *span, (value,))
+
+    def unmistakable(self) -> list[Mention]:
+        """Values that are meant as a filter whatever the model says. "Other" or "IN" may not be."""
+
+        def as_written(mention: Mention) -> bool:
+            written = self._text[mention.start : mention.end]
+            distinctive = len(written) >= _SHORTEST_UNPROMPTED_VALUE and not written.islower()
+            return mention.start > 0 and distinctive and written == mention.values[0]
+
+        return [
+            mention
+            for mention in self.values
+            if (mention.field.choices or as_written(mention))
+            and not any(_inside(mention, named) for named in self.fields)
+        ]
+
+    def nearest(self, start: int, end: int, kinds: Sequence[str]) -> Mention | None:
+        """The field that a number or date belongs to: just after it, or a few words before it."""
+        fitting = [mention for mention in self.fields if mention.field.kind in kinds]
+        after = [m for m in fitting if m.start >= end and not self._text[end : m.start].strip()]
+        before = [
+            m for m in fitting if m.end <= start and len(stems(self._text[m.end : start])) <= 3
+        ]
+        return after[0] if after else before[-1] if before else None
+
+
+def _inside(one: Mention, other: Mention) -> bool:
+    longer = other.end - other.start > one.end - one.start
+    return longer and overlap((one.start, one.end), (other.start, other.end))
+
+
+def _longest(mentions: Iterable[Mention]) -> list[Mention]:
+    """A name of two words hides a name that is one of them."""
+    found = sorted(mentions, key=lambda mention: mention.start)
+    return [m for m in found if not any(_inside(m, other) for other in found)]

@@ -1,0 +1,239 @@
+"""From a request to a query. The model marks which words play which part; code reads them.
+
+It can only quote the request, so it cannot invent a filter, and what it leaves out is a finding.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date, timedelta
+from typing import Any, get_args
+
+import sqlalchemy as sa
+
+from vieraugen.core.findings import Finding
+from vieraugen.errors import BadInput
+from vieraugen.models.schemas import Schema, one_of, record, several
+from vieraugen.services.figures import find_figures
+from vieraugen.services.periods import find_periods
+from vieraugen.services.query.dataset import Dataset
+from vieraugen.services.query.mentions import Mention, Mentions, overlap, stems
+from vieraugen.services.query.query import ANY_TEXT, Filter, Query, Show, Sort, Test
+from vieraugen.store.database import Db
+from vieraugen.texts import Language, join
+
+Marks = Mapping[str, Any]
+_COMPARISONS: tuple[Test, ...] = ("over", "at_least", "under", "at_most")
+_TIMES = ("during", "since", "until", "after", "before")
+_NUMERIC = ("money", "number")
+_CALENDAR = {"month": "Monat month monatlich monthly", "year": "Jahr year jährlich yearly"}
+_FILLER = (
+    "der die das dem ein alle unser mit aus von vom in im an für bei und oder nur noch je pro nach "
+    "the a all our with from for of at by per and or only still each nicht not kein ohne außer "
+    "mehr schon bereits yet been already"
+)
+_NEGATION = re.compile(
+    r"\b(?:nicht|kein\w*|ohne|au(?:ß|ss)er|not|no|non|except|excluding|without|\w+n't)\b", re.I
+)
+_LONGEST_QUOTE = 4
+_MOST_WORDS = 60
+
+
+class Reading:
+    def __init__(self, db: Db, dataset: Dataset, text: str, language: Language, today: date) -> None:
+        self._dataset, self._text = dataset, text
+        self._mentions = Mentions(dataset, text)
+        self._filler = set(stems(_FILLER))
+        self._noise = self._filler | set(stems(" ".join(dataset.words)))
+        self._identifiers = list(self._identified(db))
+        taken = [(m.start, m.end) for m in (*self._identifiers, *self._mentions.unmistakable())]
+        self._periods = {
+            period.written: period
+            for period in find_periods(text, today, _anchor(db, dataset, today))
+            if not any(overlap((period.start, period.end), span) for span in taken)
+        }
+        # A bare year stays on offer as a number too: "über 2000" may be either.
+        taken += [(p.start, p.end) for p in self._periods.values() if not p.written.isdigit()]
+        self._figures = {
+            figure.written: figure
+            for figure in find_figures(text, language)
+            if not any(overlap((figure.start, figure.end), span) for span in taken)
+        }
+
+    def schema(self) -> Schema:
+        quote = one_of(self._quotes())
+        counts = [w for w, f in self._figures.items() if not f.currency and f.value % 1 == 0]
+        quoted = dict.fromkeys(("only", "except"), several(quote, 4)) if quote["enum"] else {}
+        return record(
+            {"show": one_of([*get_args(Show), "same", "cannot"])},
+            {
+                "per": quote,
+                "sort": one_of(get_args(Sort)),
+                "limit": one_of([*counts, "1"]),
+                **quoted,
+                **dict.fromkeys(_COMPARISONS, one_of(self._figures)),
+                **dict.fromkeys(_TIMES, one_of(self._periods)),
+            },
+        )
+
+    def check(self, marks: Marks) -> Iterator[Finding]:
+        if marks["show"] == "cannot":
+            return
+        said = [*marks.get("only", ()), *marks.get("except", ())]
+        said += [value for value in marks.values() if isinstance(value, str)]
+        for written in dict.fromkeys([*self._periods, *self._figures]):
+            if not any(written in part for part in said):
+                yield Finding.error("query-unused", words=written)
+
+    def query(self, marks: Marks) -> Query:
+        measures = [m for m in self._mentions.fields if m.field.kind in _NUMERIC]
+        comparisons = []
+        for test in _COMPARISONS:
+            if figure := self._figures.get(marks.get(test, "")):
+                named = self._mentions.nearest(figure.start, figure.end, _NUMERIC)
+                measures = [m for m in measures if m is not named]
+                name = named.field.name if named else self._dataset.amount
+                comparisons.append(Filter(field=name, test=test, values=(str(figure.value),)))
+        per = self._grouping(marks["per"]) if "per" in marks else None
+        # Asked for "the total per deductible", the deductible is not what is summed.
+        measures = [m for m in measures if m.field.name != per]
+        limit = self._figures.get(marks.get("limit", ""))
+        return Query(
+            show=marks["show"] if marks["show"] in get_args(Show) else "list",
+            of=max(measures, key=self._specific).field.name if measures else None,
+            per=per,
+            filters=(*self._selections(marks), *comparisons, *self._times(marks)),
+            sort=marks.get("sort"),
+            limit=max(int(limit.value), 1) if limit else 1 if "limit" in marks else None,
+        )
+
+    def _specific(self, mention: Mention) -> tuple[bool, int]:
+        return mention.field.name != self._dataset.amount, -mention.start
+
+    def _quotes(self) -> list[str]:
+        words = list(re.finditer(r"\w(?:[\w.@/&'-]*\w)?", self._text))[-_MOST_WORDS:]
+        runs = (words[i : i + n] for n in range(1, _LONGEST_QUOTE + 1) for i in range(len(words)))
+        return [self._text[run[0].start() : run[-1].end()] for run in runs]
+
+    def _identified(self, db: Db) -> Iterator[Mention]:
+        for word in list(re.finditer(r"(?=[\w/-]*\d)\w[\w/-]{3,}\w", self._text))[:10]:
+            for field in (field for field in self._dataset.fields if field.identifier):
+                same = field.column.in_({word[0], word[0].upper()})
+                select = sa.select(field.column).select_from(self._dataset.source).where(same)
+                if (value := db.scalar(select.limit(1))) is not None:
+                    yield Mention(field, *word.span(), (value,))
+                    break
+
+    def _grouping(self, quote: str) -> str:
+        wanted = set(stems(quote))
+        for name, words in _CALENDAR.items():
+            if wanted & set(stems(words)):
+                return name
+        span = self._span(quote)
+        named = [m.field for m in self._mentions.fields if overlap((m.start, m.end), span)]
+        # Failing a whole name, a word that only one field has, as "make" for "auto_make".
+        partly = [f for f in self._dataset.fields if (wanted - self._noise) & set(stems(f.name))]
+        if named or len(partly) == 1:
+            return (named or partly)[0].name
+        known = join(f.label for f in partly or self._dataset.fields if f.kind == "text")
+        raise BadInput("query.no_field", name=quote, known=known)
+
+    def _span(self, quote: str) -> tuple[int, int]:
+        whole = re.search(rf"(?<!\w){re.escape(quote)}(?!\w)", self._text)
+        return whole.span() if whole else (0, 0)
+
+    def _selections(self, marks: Marks) -> list[Filter]:
+        excluded = [self._span(quote) for quote in marks.get("except", ())]
+        quoted = [self._span(quote) for quote in marks.get("only", ())] + excluded
+        sure = self._mentions.unmistakable()
+        meant = [
+            m
+            for m in self._mentions.values
+            if m in sure or any(self._is_quoted(m, span) for span in quoted)
+        ]
+        chosen: dict[tuple[str, Test], dict[str, None]] = {}
+        for mention in (*self._identifiers, *self._one_field_each(meant)):
+            span = (mention.start, mention.end)
+            negated = any(overlap(span, other) for other in excluded) or self._negated(span)
+            key: tuple[str, Test] = mention.field.name, "is_not" if negated else "is"
+            chosen.setdefault(key, {}).update(dict.fromkeys(mention.values))
+        filters = [Filter(field=f, test=test, values=tuple(v)) for (f, test), v in chosen.items()]
+
+        explained = [(m.start, m.end) for m in (*meant, *self._identifiers, *self._mentions.fields)]
+        for key_ in (*_COMPARISONS, *_TIMES, "limit", "per"):
+            if key_ in marks:
+                explained.append(self._span(marks[key_]))
+        searched: dict[Test, list[str]] = {}
+        for span in quoted:
+            if rest := self._unexplained(span, explained):
+                searched.setdefault("lacks" if span in excluded else "contains", []).append(rest)
+        alternatives = re.search(r"\b(?:oder|or)\b", self._text, re.IGNORECASE)
+        for test, texts in searched.items():
+            groups = [texts] if alternatives else [[text] for text in dict.fromkeys(texts)]
+            filters += [Filter(field=ANY_TEXT, test=test, values=tuple(g)) for g in groups]
+        return filters
+
+    def _is_quoted(self, mention: Mention, span: tuple[int, int]) -> bool:
+        """The "in" of "in Bonn" is not the state of Indiana."""
+        written = self._text[mention.start : mention.end]
+        incidental = set(stems(written)) <= self._noise and written != mention.values[0]
+        return overlap((mention.start, mention.end), span) and not incidental
+
+    def _negated(self, span: tuple[int, int]) -> bool:
+        """The model often quotes "nicht abgelehnt" whole, as something to select."""
+        before = " ".join(self._text[: span[0]].split()[-2:])
+        last = _NEGATION.findall(before)
+        return bool(last) and set(stems(before.rpartition(last[-1])[2])) <= self._filler
+
+    def _one_field_each(self, meant: list[Mention]) -> Iterator[Mention]:
+        """Where several columns hold a value, the one that the request names wins."""
+        named = [mention.field for mention in self._mentions.fields]
+        for start in dict.fromkeys(mention.start for mention in meant):
+            rivals = {m.field.name: m for m in meant if m.start == start}
+            best = [m for m in rivals.values() if any(m.field is field for field in named)]
+            best = best or [m for m in rivals.values() if m.field.choices] or list(rivals.values())
+            if len(best) > 1 and not best[0].field.choices:
+                fields = join(m.field.label for m in best)
+                raise BadInput("query.which_field", value=best[0].values[0], fields=fields)
+            yield from (m for m in meant if m.start == start and m.field is best[0].field)
+
+    def _unexplained(self, span: tuple[int, int], explained: list[tuple[int, int]]) -> str:
+        """What is left of a quote to search for: "Hagel", of "offene Hagelschäden"."""
+        words = [
+            word
+            for word in re.compile(r"[^\W_]+").finditer(self._text, *span)
+            if not any(overlap(word.span(), other) for other in explained)
+            and stems(word[0])[0] not in self._noise
+        ]
+        if not words:
+            return ""
+        rest = self._text[words[0].start() : words[-1].end()]
+        for cut in range(3, len(rest) - 3):
+            tail = stems(rest[cut:])
+            if len(tail) == 1 and tail[0] in self._noise - self._filler:
+                return rest[:cut].rstrip("- ").removesuffix("s")
+        return rest
+
+    def _times(self, marks: Marks) -> Iterator[Filter]:
+        for relation in _TIMES:
+            if period := self._periods.get(marks.get(relation, "")):
+                named = self._mentions.nearest(period.start, period.end, ["date"])
+                name, day = named.field.name if named else self._dataset.date, timedelta(days=1)
+                bounds: dict[str, tuple[date | None, date | None]] = {
+                    "during": (period.first, period.last),
+                    "since": (period.first, None),
+                    "until": (None, period.last),
+                    "after": (period.last + day, None),
+                    "before": (None, period.first - day),
+                }
+                first, last = bounds[relation]
+                if first:
+                    yield Filter(field=name, test="at_least", values=(first.isoformat(),))
+                if last:
+                    yield Filter(field=name, test="at_most", values=(last.isoformat(),))
+
+
+def _anchor(db: Db, dataset: Dataset, today: date) -> date:
+    """In data that ended years ago, "im Januar" means its own last January."""
+    latest = sa.select(sa.func.max(dataset.field(dataset.date).column)).select_from(dataset.source)
+    newest: date | None = db.scalar(latest)
+    return newest if newest and newest < today - timedelta(days=365) else today

@@ -128,7 +128,10 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], date, date], Span]]] = [
     (rf"{_MONTH}\.? {_DAY}(?:, {_YEAR}|(?<=st|nd|rd|th))", _calendar),
     (rf"Q(?P<quarter>[1-4])(?:[ /]{_YEAR})?", _calendar),
     (rf"(?P<quarter>[1-4])\. ?Quartal(?: {_YEAR})?", _calendar),
-    (rf"(?P<ordinal>{any_of(_ORDINALS)})(?:e[ns]?)? quart(?:al|er)(?: (?:of )?{_YEAR})?", _calendar),
+    (
+        rf"(?P<ordinal>{any_of(_ORDINALS)})(?:e[ns]?)? quart(?:al|er)(?: (?:of )?{_YEAR})?",
+        _calendar,
+    ),
     (rf"(?!(?-i:may)\b|may (?:i|we)\b){_MONTH}(?:\.? {_YEAR})?", _calendar),
     (rf"(?!vor ){_SHIFT} (?P<count>\d{{1,3}}|{any_of(NUMBER_WORDS)}) {_UNIT}", _counted),
     (rf"(?!vor ){_SHIFT} ?{_UNIT}", _shifted),

@@ -3,10 +3,12 @@
 from vieraugen.core.desk import Desk
 from vieraugen.desks.claims import demo
 from vieraugen.desks.claims.actions import CreateClaim, UpdateClaim
+from vieraugen.desks.claims.dataset import claims_query
 from vieraugen.desks.claims.imports.odata import ClaimsService
 
 desk = Desk(
     "claims",
+    tools=[claims_query],
     actions=[CreateClaim(), UpdateClaim()],
     preferences=[ClaimsService],
     demo=demo.fill,

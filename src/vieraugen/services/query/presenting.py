@@ -41,7 +41,9 @@ def describe(dataset: Dataset, query: Query) -> Text:
 
 def _described(dataset: Dataset, filter_: Filter) -> Text:
     if filter_.field == ANY_TEXT:
-        return say(f"query.test.{filter_.test}", field=say("query.text"), value=_any(filter_.values))
+        return say(
+            f"query.test.{filter_.test}", field=say("query.text"), value=_any(filter_.values)
+        )
     field = dataset.field(filter_.field)
     values = [_cell(dataset, field, typed(field, value)) for value in filter_.values]
     return say(f"query.test.{filter_.test}", field=field.label, value=_any(values))

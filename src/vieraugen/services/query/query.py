@@ -160,7 +160,10 @@ def typed(field: Field, value: str) -> object:
     try:
         if field.kind in ("money", "number") and not abs(Decimal(value)) < 10**15:
             raise ValueError
-        read = {"text": str, "date": date.fromisoformat, "money": Decimal, "number": float}
-        return read[field.kind](value)  # type: ignore[operator]
+        if field.kind == "date":
+            day = date.fromisoformat(value)
+            # Dates of imported columns are ISO text inside JSON.
+            return day if isinstance(field.column.type, sa.Date) else day.isoformat()
+        return {"text": str, "money": Decimal, "number": float}[field.kind](value)
     except (ValueError, ArithmeticError):
         raise BadInput("query.bad_value", value=value, field=field.label) from None

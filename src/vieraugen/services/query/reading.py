@@ -39,7 +39,9 @@ _MOST_WORDS = 60
 
 
 class Reading:
-    def __init__(self, db: Db, dataset: Dataset, text: str, language: Language, today: date) -> None:
+    def __init__(
+        self, db: Db, dataset: Dataset, text: str, language: Language, today: date
+    ) -> None:
         self._dataset, self._text = dataset, text
         self._mentions = Mentions(dataset, text)
         self._filler = set(stems(_FILLER))

@@ -1,0 +1,88 @@
+"""Claims as the typed query sees them, and the tool of `claims_data_agent`."""
+
+import sqlalchemy as sa
+
+from vieraugen.core.context import Context
+from vieraugen.core.prompts import prompts_beside
+from vieraugen.desks.claims import records
+from vieraugen.desks.claims.fields import FIELDS, title
+from vieraugen.desks.claims.imports.importing import age
+from vieraugen.desks.claims.records import ExtraColumn, claims
+from vieraugen.services.query import Choice, Dataset, Field, QueryTool
+from vieraugen.services.query.dataset import Kind
+from vieraugen.store.database import Db
+from vieraugen.texts import say, verbatim
+
+_KINDS: dict[str, Kind] = {"amount": "money", "number": "number", "date": "date", "moment": "date"}
+_IDENTIFIERS = ("claim_number", "policy_number", "license_plate", "vin")
+_STATUS_WORDS = {
+    "In Prüfung": ("Prüfung", "in Bearbeitung", "review"),
+    "Freigegeben": ("genehmigt", "bewilligt", "anerkannt", "approved", "accepted"),
+    "Abgelehnt": ("abgewiesen", "Ablehnung", "rejected", "denied", "declined"),
+}
+_MORE_WORDS = {
+    "estimated_cost": ("Kosten", "cost"),
+    "paid": ("Auszahlung", "Zahlung", "payment"),
+    "assignee": ("handler", "Sachbearbeiterin"),
+    "claimant_name": ("customer",),
+    "incident_location": ("Ort", "location"),
+    "incident_date": ("passiert", "happened", "occurred"),
+}
+_NOUNS = "claim Schaden Schadenfall Schadensfall Schadenmeldung Fall Vorgang case record Status"
+
+
+def claims_dataset(ctx: Context, db: Db) -> Dataset:
+    statuses = [
+        Choice((status,), (status, *_STATUS_WORDS.get(status, ())))
+        for status in records.statuses(db)
+        if status.casefold() not in ("offen", "open")
+    ]
+    open_ = Choice(tuple(records.open_statuses(db)), ("offen", "unerledigt", "open", "pending"))
+    own = [
+        Field(
+            field.name,
+            title(field.name),
+            _KINDS.get(field.kind, "text"),
+            claims.c[field.name],
+            words=(*field.aliases, *_MORE_WORDS.get(field.name, ())),
+            choices=(*statuses, open_) if field.name == "status" else (),
+            known=records.distinct(db, claims.c.assignee) if field.name == "assignee" else (),
+            identifier=field.name in _IDENTIFIERS,
+        )
+        for field in FIELDS
+    ]
+    return Dataset(
+        title=say("claims.dataset"),
+        words=_NOUNS.split(),
+        source=claims,
+        fields=[*own, *map(_imported_field, records.extras(db))],
+        date="received_at",
+        amount="estimated_cost",
+        listed=("claim_number", "received_at", "status", "claimant_name", "policy_number"),
+        newest=records.NEWEST_FIRST,
+        oldest=(claims.c.received_at.nulls_last(), claims.c.received_time, claims.c.id),
+        searched=claims.c.search_text,
+        link="/claims/" + sa.cast(claims.c.id, sa.String),
+        currency="EUR",
+        note=age(db),
+    )
+
+
+def _imported_field(column: ExtraColumn) -> Field:
+    value = claims.c.extra[column.name]
+    read = value.as_float() if column.kind == "number" else value.as_string()
+    name = f"{column.name}_imported" if column.name in claims.c else column.name
+    kind = _KINDS.get(column.kind, "text")
+    return Field(name, verbatim(column.label), kind, read, known=column.choices or ())
+
+
+claims_query = QueryTool(
+    "cap_cqn_read",
+    agent="claims_data_agent",
+    cue="claims",
+    description="List, find, count or sum insurance claims (Schäden, Schadenfälle).",
+    requests=["Welche Schäden sind noch in Prüfung?", "Average cost of claims per handler"],
+    dataset=claims_dataset,
+    examples=prompts_beside(__file__)["query"],
+    general=True,
+)

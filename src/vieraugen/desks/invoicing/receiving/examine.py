@@ -63,7 +63,7 @@ def examine(name: str, content: bytes, kosit: Path | None = None) -> Verdict:
     if xml is None:
         return Verdict(name, (Finding.error("pdf-without-xml"),))
     invoice = reading.terms_of(xml)
-    findings = [*check(xml, is_pdf(content), kosit), *container, *doubts(invoice, xml.is_xrechnung)]
+    findings = [*check(xml, False, kosit), *container, *doubts(invoice, xml.is_xrechnung)]
     if xml.profile in NOT_E_INVOICES:
         findings.insert(0, Finding.error("not-an-e-invoice", profile=say(f"profile.{xml.profile}")))
     findings.sort(key=lambda finding: ("error", "warning", "info").index(finding.severity))

@@ -11,7 +11,7 @@ from vieraugen.core.findings import Finding
 from vieraugen.desks.invoicing.rules.formats import LARGEST_XML, InvoiceXml, parse
 from vieraugen.errors import BadInput
 
-_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
+_NAMES = ("factur-x.xml", "xrechnung.xml", "zugferd-invoice.xml")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def embedded_invoice(name: str, content: bytes) -> Hybrid | None:
 
 def _first_invoice(name: str, pdf: pikepdf.Pdf) -> Hybrid | None:
     files = [(_name_of(spec), spec) for spec in _attached(pdf)]
-    for title, spec in sorted(files, key=lambda file: file[0] not in _NAMES):
+    for title, spec in sorted(files, key=lambda file: (*_NAMES, file[0]).index(file[0])):
         stream = spec.EF.get("/F") or spec.EF.get("/UF")
         if not (title.endswith(".xml") and isinstance(stream, pikepdf.Stream)):
             continue

@@ -4,6 +4,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -14,9 +15,10 @@ from vieraugen.desks.invoicing.rules import extension, kosit, published, schemat
 from vieraugen.desks.invoicing.rules.breach import Breach
 from vieraugen.desks.invoicing.rules.formats import InvoiceXml, parse
 from vieraugen.desks.invoicing.rules.peppol import peppol_rules
-from vieraugen.desks.invoicing.rules.saxon import Saxon, TransformFailed
+from vieraugen.desks.invoicing.rules.saxon import Saxon
 from vieraugen.desks.invoicing.rules.terms import Term
 from vieraugen.desks.invoicing.rules.xrechnung import national_rules
+from vieraugen.services.children.child import CallFailed
 
 MOST_PER_RULE = 20
 _NAMESPACE = re.compile(r"\{[^}]*\}")
@@ -29,7 +31,7 @@ _schema_lock = threading.Lock()
 def check_xml(xml: bytes, *, in_pdf: bool = False, kosit: Path | None = None) -> list[Finding]:
     """What the schema and the rules of the invoice's own profile find; an error makes it invalid.
 
-    `in_pdf` says that the XML is part of a ZUGFeRD / Factur-X file, whose rules then apply.
+    `in_pdf` holds plain EN 16931 to Factur-X's stricter profile of it, as for a file that we write.
     With a `kosit` folder, KoSIT's stylesheets take the place of our XRechnung rules.
     Raises `BadInput` if `xml` is not well-formed CII or UBL. Any thread may call it.
     """
@@ -47,9 +49,12 @@ def check(
         breaches = _published_rules(invoice, name, saxon)
         if kosit_folder and invoice.is_xrechnung:
             breaches += kosit.national_rules(kosit_folder, invoice, saxon)
-    except TransformFailed as error:
+    except CallFailed as error:
         cause = " ".join(str(error).split())[:300]
         findings.append(Finding.error("rules-not-applicable", cause=cause))
+    if invoice.is_earlier_factur_x:
+        # The wheel has today's structure and code lists, which an earlier release did not know.
+        breaches = [replace(b, severity="warning") if "FX-" in b.rule else b for b in breaches]
     if invoice.is_xrechnung:
         is_extension = invoice.profile == "xrechnung-extension"
         if not kosit_folder:

@@ -63,6 +63,11 @@ class InvoiceXml:
     def is_xrechnung(self) -> bool:
         return self.profile.startswith("xrechnung")
 
+    @property
+    def is_earlier_factur_x(self) -> bool:
+        """ZUGFeRD 2.0, or the draft of Factur-X that wrote colons in its identifier."""
+        return any(mark in self.specification for mark in ("zugferd.de:2p0", "2017:compliant:"))
+
 
 def parse(xml: bytes) -> InvoiceXml:
     """Nothing is fetched and no entity is expanded. The declared encoding is honoured."""

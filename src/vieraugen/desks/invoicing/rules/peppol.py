@@ -106,6 +106,8 @@ def _adjustment(adjustment: Term, slack: Decimal) -> Iterator[Breach]:
 def _price(line: Term) -> Iterator[Breach]:
     discounts = line.all("price_discount")
     for discount in discounts:
+        if not line.is_ubl and discount.text("is_charge") not in ("true", "false"):
+            yield _breach("R043", discount)
         if discount.text("is_charge") != "false":
             yield _added_for_cii("R044", discount)
     if (gross := line.number("gross_price")) is not None:

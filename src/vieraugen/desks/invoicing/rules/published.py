@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vieraugen.desks.invoicing.rules import schematron
 from vieraugen.desks.invoicing.rules.formats import InvoiceXml
-from vieraugen.desks.invoicing.rules.schematron import Assertion, Pattern, Rule
+from vieraugen.desks.invoicing.rules.schematron import Pattern, Rule
 
 _FULL_CII = "cii-extended-ctc-fr"
 _FOLDERS = {
@@ -48,15 +48,17 @@ def patterns(name: str) -> list[Pattern]:
 
 def _standard_cii() -> list[Pattern]:
     """CEN's rules for CII. The wheel has no copy of them, but has each part in another rule set."""
-    business = schematron.revise(patterns("en16931"), lambda a: None if "FX-SCH" in a.id else a)
-    known = {assertion.id for assertion in schematron.assertions_of(business)}
-
-    def unchanged_by_france(assertion: Assertion) -> Assertion | None:
-        is_wanted = assertion.id.startswith(("CII-SR-", "CII-DT-", "BR-CL-"))
-        return assertion if is_wanted and assertion.id not in known else None
-
-    french = schematron.read(_wheel() / _FULL_CII / "EXTENDED-CTC-FR-CII.xslt")
-    return [*business, *schematron.revise(french, unchanged_by_france), *_code_lists_from_ubl()]
+    french = schematron.revise(
+        schematron.read(_wheel() / _FULL_CII / "EXTENDED-CTC-FR-CII.xslt"),
+        # France gave each rule that it changed a new id.
+        lambda each: each if each.id.startswith(("CII-SR-", "CII-DT-", "BR-CL-")) else None,
+    )
+    known = {assertion.id for assertion in schematron.assertions_of(french)}
+    business = schematron.revise(
+        patterns("en16931"),
+        lambda each: None if each.id in known or each.id.startswith(("FX-", "PEPPOL-")) else each,
+    )
+    return [*business, *french, *_code_lists_from_ubl()]
 
 
 def _code_lists_from_ubl() -> Iterator[Pattern]:

@@ -1,36 +1,33 @@
-"""The child process that runs Saxon. It ends when its standard input closes.
+"""The child process that runs Saxon.
 
 Saxon is a native image that is bound to the thread that started it and never returns its memory,
-so it lives apart from the product. Keep this module's imports small.
+so it lives apart from the product.
 """
 
-import pickle
-import signal
-import sys
 from typing import Any
 
+from vieraugen.services.children.serving import serve
 
-def serve() -> None:
-    from saxonche import PySaxonApiError, PySaxonProcessor
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
+def main() -> None:
+    from saxonche import PySaxonProcessor
+
     processor = PySaxonProcessor(license=False)
     compiler = processor.new_xslt30_processor()
     compiled: dict[str, Any] = {}
-    while sys.stdin.buffer.peek(1):
-        name, stylesheet, xml = pickle.load(sys.stdin.buffer)
+
+    def transform(name: str, stylesheet: str | None, xml: str) -> str | None:
         if stylesheet:
             compiled[name] = compiler.compile_stylesheet(
                 stylesheet_text=stylesheet, encoding="UTF-8"
             )
-        try:
-            document = processor.parse_xml(xml_text=xml, encoding="UTF-8")
-            reply = (True, compiled[name].transform_to_string(xdm_node=document) or "")
-        except PySaxonApiError as error:
-            reply = (False, str(error))
-        pickle.dump(reply, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+        if name not in compiled:
+            return None
+        document = processor.parse_xml(xml_text=xml, encoding="UTF-8")
+        return compiled[name].transform_to_string(xdm_node=document) or ""
+
+    serve(transform)
 
 
 if __name__ == "__main__":
-    serve()
+    main()

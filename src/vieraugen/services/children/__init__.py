@@ -1,0 +1,1 @@
+"""Libraries that hold on to memory or to a thread run in a child process."""

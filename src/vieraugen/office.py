@@ -10,6 +10,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk
 from vieraugen.core.records import parse
 from vieraugen.desks.claims.api import Claims
+from vieraugen.desks.invoicing.python import Invoices
 from vieraugen.models import Model
 from vieraugen.opening import Clock, local_time, open_context
 from vieraugen.settings import Settings
@@ -22,6 +23,7 @@ class Office:
     def __init__(self, ctx: Context, stack: ExitStack) -> None:
         self.ctx, self._stack = ctx, stack
         self.proposals = Proposals(ctx)
+        self.invoices = Invoices(ctx)
         self.claims = Claims(ctx)
 
     @classmethod

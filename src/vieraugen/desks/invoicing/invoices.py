@@ -19,7 +19,7 @@ from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import numbering
 from vieraugen.desks.invoicing.books import balances
 from vieraugen.desks.invoicing.company import Company
-from vieraugen.desks.invoicing.snapshot import Invoice, Issued, Kind, total
+from vieraugen.desks.invoicing.snapshot import CREDITS, Invoice, Issued, Kind, total
 from vieraugen.errors import NotFound, Refused
 from vieraugen.services.documents import documents
 from vieraugen.store.columns import Cents, Moment, id_column, metadata
@@ -31,9 +31,9 @@ invoices = sa.Table(
     id_column(),
     sa.Column("kind", sa.String, nullable=False),
     *numbering.number_columns(),
-    sa.Column("contact_id", sa.Integer, nullable=False, index=True),
+    sa.Column("contact_id", sa.Integer, nullable=False),
     sa.Column("buyer_name", sa.String, nullable=False),
-    sa.Column("issue_date", sa.Date, nullable=False, index=True),
+    sa.Column("issue_date", sa.Date, nullable=False),
     sa.Column("due_date", sa.Date, nullable=False),
     sa.Column("net", Cents, nullable=False),
     sa.Column("vat", Cents, nullable=False),
@@ -44,6 +44,8 @@ invoices = sa.Table(
     sa.Column("proposal_id", sa.ForeignKey("proposals.id"), unique=True),
     sa.Column("created_at", Moment, nullable=False),
     sa.Column("snapshot", sa.JSON(none_as_null=True)),
+    sa.Index(None, "issue_date", "id"),
+    sa.Index(None, "contact_id", "issue_date", "id"),
     info={"immutable": True},
 )
 invoice_files = sa.Table(
@@ -86,6 +88,15 @@ class Entry:
 
 
 ENTRIES = sa.select(*(invoices.c[field.name] for field in fields(Entry)))
+_later = invoices.alias("later")
+is_cancelled = (
+    sa.exists()
+    .where(
+        _later.c.original_id == sa.func.coalesce(invoices.c.original_id, invoices.c.id),
+        _later.c.kind == "cancellation",
+    )
+    .correlate(invoices)
+)
 
 
 def book(ctx: Context, db: Db, invoice: Invoice, proposal_id: int | None) -> int:
@@ -153,6 +164,20 @@ def chain(db: Db, first_id: int) -> list[Entry]:
     """An invoice, then its corrections, credit notes and cancellation."""
     belongs = (invoices.c.id == first_id) | (invoices.c.original_id == first_id)
     return entries(db, ENTRIES.where(belongs).order_by(invoices.c.id))
+
+
+def current(db: Db, number: str) -> Entry:
+    """The invoice of that number as it stands now, which is its last correction if it has one."""
+    named = by_number(db, number)
+    corrections = [e for e in chain(db, named.first_id) if e.kind == "correction"]
+    return corrections[-1] if corrections and named.kind not in CREDITS else named
+
+
+def deducted_by(db: Db, instalment_id: int) -> Entry | None:
+    """The final invoice that has taken this instalment off, unless that was cancelled since."""
+    finals = ENTRIES.join(invoice_deductions, invoice_deductions.c.final_id == invoices.c.id)
+    query = finals.where(invoice_deductions.c.instalment_id == instalment_id, ~is_cancelled)
+    return next((e for e in entries(db, query) if current(db, e.number) == e), None)
 
 
 def files(db: Db, invoice_id: int) -> list[int]:

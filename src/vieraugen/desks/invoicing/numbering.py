@@ -30,7 +30,7 @@ def number_columns() -> list[sa.schema.SchemaItem]:
         sa.Column("number", sa.String, nullable=False, unique=True),
         sa.Column("number_format", sa.String, index=True),
         sa.Column("series", sa.String),
-        sa.Column("counter", sa.Integer),
+        sa.Column("counter", sa.Integer, index=True),
         sa.UniqueConstraint("series", "counter"),
     ]
 

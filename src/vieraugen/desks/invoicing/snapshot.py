@@ -13,6 +13,7 @@ from vieraugen.texts import Language
 Kind = Literal[
     "invoice", "instalment", "final", "correction", "credit_note", "cancellation", "offer"
 ]
+CREDITS: tuple[Kind, ...] = ("cancellation", "credit_note")
 ZERO = Decimal("0.00")
 
 
@@ -30,6 +31,7 @@ class Party(Record):
 class Buyer(Party):
     id: int
     leitweg_id: str = ""
+    customer_number: str = ""
 
 
 class Seller(Party):
@@ -126,7 +128,7 @@ class Invoice(Record):
     @property
     def credits(self) -> bool:
         """Whether the amounts are in the buyer's favour."""
-        return self.kind in ("cancellation", "credit_note")
+        return self.kind in CREDITS
 
     @property
     def discount(self) -> Decimal:

@@ -11,6 +11,30 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "articles",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name_key", sa.String(), nullable=False),
+        sa.Column("number_key", sa.String(), nullable=True),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_articles")),
+        sa.UniqueConstraint("name_key", name=op.f("uq_articles_name_key")),
+        sa.UniqueConstraint("number_key", name=op.f("uq_articles_number_key")),
+    )
+    op.create_table(
+        "invoice_schedules",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("buyer_name", sa.String(), nullable=False),
+        sa.Column("draft", sa.JSON(), nullable=False),
+        sa.Column("every", sa.String(), nullable=False),
+        sa.Column("first_day", sa.Date(), nullable=False),
+        sa.Column("last_day", sa.Date(), nullable=True),
+        sa.Column("in_arrears", sa.Boolean(), nullable=False),
+        sa.Column("proposed", sa.Integer(), nullable=False),
+        sa.Column("stopped", sa.Boolean(), nullable=False),
+        sa.Column("trouble", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invoice_schedules")),
+    )
+    op.create_table(
         "bank_lines",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("fingerprint", sa.String(), nullable=False),
@@ -29,6 +53,34 @@ def upgrade() -> None:
     with op.batch_alter_table("bank_lines", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_bank_lines_booked_on"), ["booked_on"], unique=False)
         batch_op.create_index(batch_op.f("ix_bank_lines_iban"), ["iban"], unique=False)
+
+    op.create_table(
+        "offers",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.String(), nullable=False),
+        sa.Column("number_format", sa.String(), nullable=True),
+        sa.Column("series", sa.String(), nullable=True),
+        sa.Column("counter", sa.Integer(), nullable=True),
+        sa.Column("contact_id", sa.Integer(), nullable=False),
+        sa.Column("buyer_name", sa.String(), nullable=False),
+        sa.Column("issue_date", sa.Date(), nullable=False),
+        sa.Column("valid_until", sa.Date(), nullable=False),
+        sa.Column("gross", sa.BigInteger(), nullable=False),
+        sa.Column("snapshot", sa.JSON(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_offers_document_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_offers")),
+        sa.UniqueConstraint("number", name=op.f("uq_offers_number")),
+        sa.UniqueConstraint("series", "counter", name=op.f("uq_offers_series_counter")),
+    )
+    with op.batch_alter_table("offers", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_offers_contact_id"), ["contact_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_offers_counter"), ["counter"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_offers_number_format"), ["number_format"], unique=False
+        )
 
     op.create_table(
         "bank_proposals",
@@ -79,8 +131,15 @@ def upgrade() -> None:
         info={"immutable": True},
     )
     with op.batch_alter_table("invoices", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_invoices_contact_id"), ["contact_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_invoices_issue_date"), ["issue_date"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_invoices_contact_id_issue_date_id"),
+            ["contact_id", "issue_date", "id"],
+            unique=False,
+        )
+        batch_op.create_index(batch_op.f("ix_invoices_counter"), ["counter"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_invoices_issue_date_id"), ["issue_date", "id"], unique=False
+        )
         batch_op.create_index(
             batch_op.f("ix_invoices_number_format"), ["number_format"], unique=False
         )

@@ -1,0 +1,12 @@
+"""The invoicing desk's commands."""
+
+import typer
+
+from vieraugen.desks.invoicing.issuing import commands as issuing
+
+app = typer.Typer()
+app.add_typer(issuing.company, name="company")
+app.add_typer(issuing.invoice, name="invoice")
+app.add_typer(issuing.offer, name="offer")
+app.add_typer(issuing.article, name="article")
+app.add_typer(issuing.recurring, name="recurring")

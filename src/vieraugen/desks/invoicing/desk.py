@@ -1,0 +1,23 @@
+"""What the invoicing desk hands to the office."""
+
+from vieraugen.core.desk import Desk
+from vieraugen.desks.invoicing import demo, recurring
+from vieraugen.desks.invoicing.articles import SaveArticle
+from vieraugen.desks.invoicing.company import Company
+from vieraugen.desks.invoicing.issuing.actions import CancelInvoice, IssueInvoice, MakeOffer
+from vieraugen.desks.invoicing.issuing.schedules import StartRecurring, StopRecurring
+
+desk = Desk(
+    "invoicing",
+    actions=[
+        IssueInvoice(),
+        CancelInvoice(),
+        MakeOffer(),
+        SaveArticle(),
+        StartRecurring(),
+        StopRecurring(),
+    ],
+    preferences=[Company],
+    periodic=[recurring.propose_due],
+    demo=demo.fill,
+)

@@ -1,0 +1,86 @@
+"""Checks against what was issued before: nothing is cancelled, credited or deducted twice."""
+
+from collections.abc import Iterator
+
+from vieraugen.core.findings import Finding
+from vieraugen.desks.invoicing import invoices, offers
+from vieraugen.desks.invoicing.invoices import Entry
+from vieraugen.desks.invoicing.snapshot import CREDITS, Earlier, Invoice, total
+from vieraugen.store.database import Db
+from vieraugen.texts import money
+
+
+def earlier_documents(db: Db, invoice: Invoice) -> Iterator[Finding]:
+    if invoice.refers_to:
+        yield from _reference(db, invoice, invoice.refers_to)
+    for instalment in invoice.deducts:
+        yield from _deduction(db, invoice, instalment)
+    if invoice.offer and not invoice.refers_to:
+        yield from _offer(db, invoice)
+
+
+def _reference(db: Db, invoice: Invoice, earlier: Earlier) -> Iterator[Finding]:
+    entry, number = invoices.entry(db, earlier.id), earlier.number
+    chain = invoices.chain(db, entry.first_id)
+    left = total(link.due for link in chain)
+    if entry.kind in CREDITS:
+        yield Finding.error("not-an-invoice", field="refers_to", number=number)
+    elif cancelled := _first_of(chain, "cancellation"):
+        yield Finding.error("already-cancelled", number=number, by=cancelled.number)
+    elif final := invoices.deducted_by(db, earlier.id):
+        yield Finding.error("already-deducted", number=number, by=final.number)
+    elif invoice.kind == "cancellation" and (credit := _first_of(chain, "credit_note")):
+        yield Finding.error("partly-credited", number=number, by=credit.number, left=money(left))
+    elif invoice.kind == "correction" and not earlier.vat:
+        yield Finding.error("no-lines-to-correct", field="refers_to", number=number)
+    elif left + invoice.booked_due < 0:
+        yield Finding.error("credit-too-large", field="lines", number=number, left=money(left))
+    if entry.contact_id != invoice.buyer.id:
+        yield Finding.error("another-buyer", field="buyer", number=number, name=entry.buyer_name)
+    if invoice.kind == "credit_note" and earlier.vat:
+        charged = {(share.category, share.rate) for share in earlier.vat}
+        for share in invoice.vat:
+            if (share.category, share.rate) not in charged:
+                yield Finding.error("rate-not-charged", "lines", number=number, rate=share.rate)
+
+
+def _deduction(db: Db, invoice: Invoice, instalment: Earlier) -> Iterator[Finding]:
+    entry, number = invoices.entry(db, instalment.id), instalment.number
+    chain = invoices.chain(db, entry.first_id)
+    final = invoices.deducted_by(db, instalment.id)
+    replaced = invoice.refers_to.id if invoice.refers_to else None
+    if chain[0].kind != "instalment" or not instalment.vat:
+        yield Finding.error("not-an-instalment", field="deducts", number=number)
+    elif credit := _first_of(chain, *CREDITS):
+        yield Finding.error("instalment-credited", "deducts", number=number, by=credit.number)
+    elif final and final.id != replaced:
+        yield Finding.error("already-deducted", field="deducts", number=number, by=final.number)
+    if entry.contact_id != invoice.buyer.id:
+        yield Finding.error("another-buyer", field="buyer", number=number, name=entry.buyer_name)
+
+
+def _offer(db: Db, invoice: Invoice) -> Iterator[Finding]:
+    offer = offers.by_number(db, invoice.offer)
+    if offer.invoice:
+        yield Finding.warning("offer-invoiced", "offer", number=offer.number, by=offer.invoice)
+    if offer.contact_id != invoice.buyer.id:
+        yield Finding.warning("another-buyer", "buyer", number=offer.number, name=offer.buyer_name)
+    deducted = {instalment.number for instalment in invoice.deducts}
+    if invoice.kind != "instalment":
+        for number in open_instalments(db, offer.number):
+            if number not in deducted:
+                yield Finding.warning("instalment-forgotten", field="deducts", number=number)
+
+
+def open_instalments(db: Db, offer_number: str) -> list[str]:
+    """The numbers of the instalments on this offer that no final invoice has taken off."""
+    table = invoices.invoices
+    query = invoices.ENTRIES.where(
+        table.c.offer == offer_number, table.c.kind == "instalment", ~invoices.is_cancelled
+    )
+    standing = [invoices.current(db, e.number) for e in invoices.entries(db, query)]
+    return [entry.number for entry in standing if not invoices.deducted_by(db, entry.id)]
+
+
+def _first_of(chain: list[Entry], *kinds: str) -> Entry | None:
+    return next((link for link in chain if link.kind in kinds), None)

@@ -1,0 +1,110 @@
+"""The offers that were made. One counts as invoiced once an invoice names it."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Literal
+
+import sqlalchemy as sa
+
+from vieraugen.core.context import Context
+from vieraugen.desks.invoicing import numbering
+from vieraugen.desks.invoicing.company import Company
+from vieraugen.desks.invoicing.invoices import invoices, is_cancelled
+from vieraugen.desks.invoicing.snapshot import Invoice, Issued
+from vieraugen.errors import NotFound
+from vieraugen.services.documents import documents
+from vieraugen.store.columns import Cents, id_column, metadata
+from vieraugen.store.database import Db, insert
+
+offers = sa.Table(
+    "offers",
+    metadata,
+    id_column(),
+    *numbering.number_columns(),
+    sa.Column("contact_id", sa.Integer, nullable=False, index=True),
+    sa.Column("buyer_name", sa.String, nullable=False),
+    sa.Column("issue_date", sa.Date, nullable=False),
+    sa.Column("valid_until", sa.Date, nullable=False),
+    sa.Column("gross", Cents, nullable=False),
+    sa.Column("snapshot", sa.JSON, nullable=False),
+    sa.Column("document_id", sa.ForeignKey(documents.c.id)),
+)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """`invoice` is the number of the invoice that settled the whole of it."""
+
+    id: int
+    number: str
+    contact_id: int
+    buyer_name: str
+    issue_date: date
+    valid_until: date
+    gross: Decimal
+    document_id: int | None
+    invoice: str | None
+
+    def state(self, today: date) -> Literal["invoiced", "expired", "open"]:
+        if self.invoice:
+            return "invoiced"
+        return "expired" if self.valid_until < today else "open"
+
+
+_SETTLED_BY = (
+    sa.select(sa.func.max(invoices.c.number))
+    .where(invoices.c.offer == offers.c.number, invoices.c.kind.in_(["invoice", "final"]))
+    .where(~is_cancelled)
+    .scalar_subquery()
+)
+_OFFERS = sa.select(
+    *offers.c["id", "number", "contact_id", "buyer_name", "issue_date", "valid_until"],
+    *offers.c["gross", "document_id"],
+    _SETTLED_BY.label("invoice"),
+).order_by(offers.c.id.desc())
+
+
+def book(ctx: Context, db: Db, offer: Invoice) -> int:
+    ctx.require_person()
+    today = ctx.today()
+    numbered = numbering.next_number(db, offers, Company.load(db).offer_format, today)
+    return insert(
+        db,
+        offers,
+        **vars(numbered),
+        contact_id=offer.buyer.id,
+        buyer_name=offer.buyer.name,
+        issue_date=today,
+        valid_until=today + timedelta(offer.valid_days or 0),
+        gross=offer.amount_due,
+        snapshot=offer.issued(numbered.number, today).model_dump(mode="json"),
+    )
+
+
+def listing(
+    db: Db, limit: int | None = None, before: int | None = None, contact_id: int | None = None
+) -> list[Offer]:
+    """Newest first. `before` is the id at which the previous page ended."""
+    query = _OFFERS.limit(limit)
+    if before:
+        query = query.where(offers.c.id < before)
+    if contact_id:
+        query = query.where(offers.c.contact_id == contact_id)
+    return [Offer(**row._mapping) for row in db.execute(query)]
+
+
+def by_number(db: Db, number: str) -> Offer:
+    row = db.execute(_OFFERS.where(offers.c.number.in_([number, number.upper()]))).first()
+    if row is None:
+        raise NotFound("offer.unknown", number=number)
+    return Offer(**row._mapping)
+
+
+def load(db: Db, offer_id: int) -> Issued:
+    stored = db.scalar(sa.select(offers.c.snapshot).where(offers.c.id == offer_id))
+    return Issued.model_validate(stored)
+
+
+def set_document(db: Db, offer_id: int, document_id: int) -> None:
+    db.execute(offers.update().where(offers.c.id == offer_id).values(document_id=document_id))

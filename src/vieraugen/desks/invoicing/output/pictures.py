@@ -1,0 +1,64 @@
+"""The logo and the GiroCode, each as the SVG text that the letter takes."""
+
+import base64
+import io
+from decimal import Decimal
+
+from vieraugen.desks.invoicing.snapshot import Issued
+from vieraugen.errors import BadInput
+
+LARGEST_LOGO_BYTES = 10 * 2**20
+_LARGEST_LOGO_PIXELS = 40_000_000
+_PRINTED_LOGO_PIXELS = (900, 300)
+# EPC069-12: the limits of a payment code.
+_LARGEST_TRANSFER = Decimal("999999999.99")
+_LONGEST_PAYEE = 70
+
+
+def printable_logo(name: str, picture: bytes) -> bytes:
+    """As an RGBA PNG of the printed size, which PDF/A takes whatever the upload's colours were."""
+    from PIL import Image, ImageOps
+
+    if len(picture) > LARGEST_LOGO_BYTES:
+        raise BadInput("letter.logo_too_large", name=name)
+    try:
+        with Image.open(io.BytesIO(picture), formats=["PNG", "JPEG", "WEBP", "GIF"]) as image:
+            if image.width * image.height > _LARGEST_LOGO_PIXELS:
+                raise BadInput("letter.logo_too_large", name=name)
+            logo = ImageOps.exif_transpose(image).convert("RGBA")
+    except Image.DecompressionBombError:
+        raise BadInput("letter.logo_too_large", name=name) from None
+    except (OSError, SyntaxError):
+        raise BadInput("letter.logo_unreadable", name=name) from None
+    logo.thumbnail(_PRINTED_LOGO_PIXELS)
+    png = io.BytesIO()
+    logo.save(png, "PNG", icc_profile=None)
+    return png.getvalue()
+
+
+def as_svg(png: bytes) -> str:
+    from PIL import Image
+
+    with Image.open(io.BytesIO(png)) as image:
+        size = f'width="{image.width}" height="{image.height}"'
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}><image {size} href="{source}"/></svg>'
+
+
+def giro_code(invoice: Issued) -> str:
+    """Empty where there is nothing to transfer."""
+    from segno.helpers import make_epc_qr
+
+    seller, payable = invoice.seller, not invoice.credits and invoice.kind != "offer"
+    if not (payable and seller.iban and 0 < invoice.amount_due <= _LARGEST_TRANSFER):
+        return ""
+    code = make_epc_qr(
+        name=seller.name[:_LONGEST_PAYEE],
+        iban=seller.iban,
+        amount=invoice.amount_due,
+        text=invoice.number,
+        encoding="utf-8",
+    )
+    svg = io.BytesIO()
+    code.save(svg, kind="svg", border=0, xmldecl=False)
+    return svg.getvalue().decode()

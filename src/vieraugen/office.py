@@ -10,6 +10,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk
 from vieraugen.core.records import parse
 from vieraugen.desks.claims.api import Claims
+from vieraugen.desks.claims.triage.api import Mailbox
 from vieraugen.desks.invoicing.python import Invoices
 from vieraugen.models import Model
 from vieraugen.opening import Clock, local_time, open_context
@@ -25,6 +26,7 @@ class Office:
         self.proposals = Proposals(ctx)
         self.invoices = Invoices(ctx)
         self.claims = Claims(ctx)
+        self.mail = Mailbox(ctx)
 
     @classmethod
     def open(

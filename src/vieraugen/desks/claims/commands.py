@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from vieraugen.desks.claims.triage.commands import mail
 from vieraugen.surfaces.cli import shell
 from vieraugen.surfaces.cli.preferences import add_set_command
 from vieraugen.surfaces.cli.proposals import propose
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 claims = typer.Typer(help="Import, find and change claims.", no_args_is_help=True)
 app.add_typer(claims, name="claims")
+app.add_typer(mail, name="mail")
 
 _ANY_FIELD = {"allow_extra_args": True, "ignore_unknown_options": True}
 Maps = Annotated[

@@ -5,6 +5,7 @@ from vieraugen.desks.claims import demo
 from vieraugen.desks.claims.actions import CreateClaim, UpdateClaim
 from vieraugen.desks.claims.dataset import claims_query
 from vieraugen.desks.claims.imports.odata import ClaimsService
+from vieraugen.desks.claims.triage.desk import add_triage
 
 desk = Desk(
     "claims",
@@ -13,3 +14,4 @@ desk = Desk(
     preferences=[ClaimsService],
     demo=demo.fill,
 )
+add_triage(desk)

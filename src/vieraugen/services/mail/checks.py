@@ -1,6 +1,6 @@
 """What is checked before a mail may leave the house."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding
@@ -13,6 +13,8 @@ from vieraugen.texts import join
 
 # Base64 adds a third, and 35 MB is what Microsoft 365 accepts by default.
 LARGEST_MEGABYTES = 25
+# A desk whose own records hold addresses adds its way to look one up.
+ADDRESS_BOOKS: set[Callable[[Db, str], object]] = {contacts.by_email}
 
 
 def is_complete(letter: Letter) -> Iterator[Finding]:
@@ -54,14 +56,16 @@ def recipients_are_known(db: Db, letter: Letter) -> Iterator[Finding]:
 
 
 def accounts_are_ours(ctx: Context, db: Db, letter: Letter) -> Iterator[Finding]:
-    ours = ibans_in(company_details(ctx, db).get("iban") or "")
+    answered = letter.answers.id if letter.answers else None
     for field, text in (("subject", letter.subject), ("body", letter.body)):
-        for iban in ibans_in(text):
-            if iban not in ours:
-                origin = mailbox.whereabouts(
-                    db, iban, letter.answers.id if letter.answers else None
-                )
-                yield Finding.warning("mail-iban", field, iban=iban, origin=origin)
+        for iban in foreign_ibans(ctx, db, text):
+            origin = mailbox.whereabouts(db, iban, answered)
+            yield Finding.warning("mail-iban", field, iban=iban, origin=origin)
+
+
+def foreign_ibans(ctx: Context, db: Db, text: str) -> list[str]:
+    ours = ibans_in(company_details(ctx, db).get("iban") or "")
+    return [iban for iban in ibans_in(text) if iban not in ours]
 
 
 def _addressed(letter: Letter) -> list[tuple[str, str]]:
@@ -69,4 +73,4 @@ def _addressed(letter: Letter) -> list[tuple[str, str]]:
 
 
 def _on_record(db: Db, address: str) -> bool:
-    return bool(contacts.by_email(db, address))
+    return any(lookup(db, address) for lookup in ADDRESS_BOOKS)

@@ -1,7 +1,8 @@
 """What all desks share of mail. The office always loads it."""
 
 from vieraugen.core.desk import Desk
+from vieraugen.services.mail.fetching import fetch_when_due
 from vieraugen.services.mail.send import SendMail
 from vieraugen.services.mail.settings import MailSettings
 
-desk = Desk("mail", actions=[SendMail()], preferences=[MailSettings])
+desk = Desk("mail", actions=[SendMail()], preferences=[MailSettings], periodic=[fetch_when_due])

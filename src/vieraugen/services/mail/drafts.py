@@ -1,5 +1,6 @@
 """A mail to be sent: what is filled in, and what code makes of it."""
 
+import re
 from email.utils import getaddresses
 from typing import Annotated
 
@@ -13,8 +14,11 @@ from vieraugen.services.mail.addresses import deliverable
 from vieraugen.services.mail.mailbox import Mail
 from vieraugen.services.mail.settings import MailSettings
 from vieraugen.store.database import Db
+from vieraugen.texts import Language, say
 
 Recipients = Annotated[list[Line], Field(max_length=100)]
+Documents = Annotated[list[int], Field(max_length=100, json_schema_extra={"widget": "document"})]
+_PLAIN_NAME = re.compile(r"[^\W\d][\w.-]{0,30}( [^\W\d][\w.-]{0,30}){1,2}")
 
 
 class MailDraft(Record):
@@ -24,8 +28,8 @@ class MailDraft(Record):
     cc: Recipients = Field(default_factory=list)
     subject: Line = ""
     body: Prose = ""
-    attachments: Annotated[list[int], Field(max_length=100)] = Field(default_factory=list)
-    answers: int | None = None
+    attachments: Documents = Field(default_factory=list)
+    answers: Annotated[int | None, Field(json_schema_extra={"widget": "hidden"})] = None
 
     @field_validator("to", "cc", mode="before")
     @classmethod
@@ -88,6 +92,13 @@ def complete(ctx: Context, db: Db, draft: MailDraft) -> Letter:
         answers=_answered(answered) if answered else None,
         route=settings.route,
     )
+
+
+def framed(ctx: Context, db: Db, text: str, recipient: str, language: Language) -> str:
+    """With a greeting and the firm's name below. Only what looks like a name is greeted."""
+    name = f" {recipient}" if _PLAIN_NAME.fullmatch(recipient) else ""
+    firm = MailSettings.load(db).sender_name or company_details(ctx, db).get("name") or ""
+    return say("mail.frame", name=name, text=text, firm=firm)(language).strip()
 
 
 def company_details(ctx: Context, db: Db) -> dict[str, str | None]:

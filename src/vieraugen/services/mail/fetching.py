@@ -15,7 +15,7 @@ from vieraugen.services.mail.servers.fetched import Fetched
 from vieraugen.services.mail.settings import MailError, MailSettings
 from vieraugen.store.columns import Moment, metadata
 from vieraugen.store.database import Db
-from vieraugen.texts import Text
+from vieraugen.texts import Text, say
 
 cursors = sa.Table(
     "mail_cursors",
@@ -37,6 +37,13 @@ class State:
     fetched_at: datetime | None = None
     error: Text | None = None
     new: int = 0
+
+    @property
+    def text(self) -> Text:
+        if self.error:
+            return say("mail.fetch_failed", mailbox=self.mailbox, cause=self.error)
+        key = "mail.fetched_at" if self.fetched_at else "mail.never_fetched"
+        return say(key, mailbox=self.mailbox, when=self.fetched_at)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from vieraugen.services.mail import arrivals
 from vieraugen.services.mail.addresses import addresses_in, ibans_in
 from vieraugen.services.mail.formats import eml, msg
 from vieraugen.services.mail.formats.eml import Body, Head, Part
-from vieraugen.services.mail.mailbox import attachments, mails, mentions
+from vieraugen.services.mail.mailbox import Imported, attachments, is_inline, mails, mentions
 from vieraugen.services.mail.outbox import outgoing
 from vieraugen.services.mail.servers.fetched import LARGEST_BYTES, LARGEST_MEGABYTES
 from vieraugen.store.database import Db, insert
@@ -30,16 +30,6 @@ _OUTLOOK = b"\xd0\xcf\x11\xe0"
 _NEXT_IN_MBOX = re.compile(rb"\n\r?\nFrom \S+ +\w{3} \w{3} ")
 _HEADER_END = re.compile(rb"\n\r?\n")
 _LONGEST_HEADERS = 200_000
-
-
-@dataclass(frozen=True)
-class Imported:
-    """What became of one file: a mail, new or known, or the reason why not."""
-
-    file: str
-    mail_id: int | None = None
-    new: bool = False
-    error: Text | None = None
 
 
 @dataclass(frozen=True)
@@ -167,8 +157,8 @@ def _keep(ctx: Context, db: Db, part: Part) -> int:
 
 
 def _attachment_text(part: Part, html: str) -> tuple[str, Text | None]:
-    if part.content_id and f"cid:{part.content_id}" in html:
-        return "", None  # a picture within the text, such as a logo
+    if is_inline(part.content_id, html):
+        return "", None
     notes = [say("mail.cut", file=part.name)] if part.cut else []
     try:
         found = extract(part.name, part.content)
@@ -193,7 +183,7 @@ def _mentioned(read: _Read, attachment_texts: list[str]) -> dict[str, str]:
 
 
 def _thread(db: Db, head: Head) -> str:
-    """That of a mail which this one refers to, ours or theirs; else the first mail that it names."""
+    """That of a mail that this one refers to, ours or theirs; else the first that it names."""
     for table in (mails, outgoing):
         referred = sa.select(table.c.thread).where(table.c.message_id.in_(head.references))
         if thread := db.scalar(referred.limit(1)):

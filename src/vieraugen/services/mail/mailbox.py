@@ -109,8 +109,28 @@ class Mail:
     def link(self) -> str:
         return f"/mail/{self.id}"
 
+    def shows_inline(self, file: Attachment) -> bool:
+        return is_inline(file.content_id, self.html)
 
-_MAIL = sa.select(*(c for c in mails.c if c.name not in ("fingerprint", "announced")))
+
+@dataclass(frozen=True)
+class Imported:
+    """What became of one file: a mail, new or known, or the reason why not."""
+
+    file: str
+    mail_id: int | None = None
+    new: bool = False
+    error: Text | None = None
+
+
+def is_inline(content_id: str, html: str) -> bool:
+    """A picture within the text, such as a logo."""
+    return bool(content_id) and f"cid:{content_id}" in html
+
+
+_MAIL = sa.select(*(c for c in mails.c if c.name not in ("fingerprint", "announced"))).order_by(
+    mails.c.received_at.desc(), mails.c.id.desc()
+)
 
 
 def load(db: Db, mail_id: int) -> Mail:
@@ -123,10 +143,13 @@ def load(db: Db, mail_id: int) -> Mail:
 def newest(
     db: Db, *wanted: sa.ColumnElement[bool], limit: int | None = None, offset: int = 0
 ) -> list[Mail]:
-    query = _MAIL.where(*wanted).order_by(mails.c.received_at.desc(), mails.c.id.desc())
-    query = query.limit(limit).offset(offset)
+    query = _MAIL.where(*wanted).limit(limit).offset(offset)
     files = _attachments(db, query.with_only_columns(mails.c.id))
     return [Mail(**row._mapping, attachments=files.get(row.id, [])) for row in db.execute(query)]
+
+
+def newest_ids(db: Db, *wanted: sa.ColumnElement[bool], limit: int | None = None) -> list[int]:
+    return list(db.scalars(_MAIL.with_only_columns(mails.c.id).where(*wanted).limit(limit)))
 
 
 def count(db: Db, *wanted: sa.ColumnElement[bool]) -> int:

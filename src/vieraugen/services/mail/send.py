@@ -45,7 +45,7 @@ class SendMail(Action[MailDraft, Letter]):
                     [say("mail.attachment"), verbatim("kB")],
                     [(file.name, Decimal(-(-file.size // 1000))) for file in files],
                     numeric=[1],
-                    links=[f"/documents/{file.id}" for file in files],
+                    links=[f"/files/{file.id}" for file in files],
                 )
             )
         if answered := payload.answers:

@@ -128,3 +128,46 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("claim_id", "document_id", name=op.f("pk_claim_documents")),
     )
+    op.create_table(
+        "mail_proposals",
+        sa.Column("mail_id", sa.Integer(), nullable=False),
+        sa.Column("proposal_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["mail_id"], ["mails.id"], name=op.f("fk_mail_proposals_mail_id")),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_mail_proposals_proposal_id")
+        ),
+        sa.PrimaryKeyConstraint("mail_id", "proposal_id", name=op.f("pk_mail_proposals")),
+    )
+    op.create_table(
+        "mail_triage",
+        sa.Column("mail_id", sa.Integer(), nullable=False),
+        sa.Column("category", sa.String(), nullable=True),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("claim_id", sa.Integer(), nullable=True),
+        sa.Column("fields", sa.JSON(), nullable=False),
+        sa.Column("remarks", sa.JSON(), nullable=False),
+        sa.Column("model", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["mail_id"], ["mails.id"], name=op.f("fk_mail_triage_mail_id")),
+        sa.PrimaryKeyConstraint("mail_id", name=op.f("pk_mail_triage")),
+    )
+    with op.batch_alter_table("mail_triage", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_mail_triage_category"), ["category"], unique=False)
+        batch_op.create_index(batch_op.f("ix_mail_triage_claim_id"), ["claim_id"], unique=False)
+
+    op.create_table(
+        "mail_triage_queue",
+        sa.Column("mail_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("language", sa.String(), nullable=False),
+        sa.Column("waiting", sa.Boolean(), nullable=False),
+        sa.Column("problem", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["mail_id"], ["mails.id"], name=op.f("fk_mail_triage_queue_mail_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_mail_triage_queue_user_id")
+        ),
+        sa.PrimaryKeyConstraint("mail_id", name=op.f("pk_mail_triage_queue")),
+    )
+    with op.batch_alter_table("mail_triage_queue", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_mail_triage_queue_waiting"), ["waiting"], unique=False)

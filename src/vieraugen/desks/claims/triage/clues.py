@@ -1,0 +1,121 @@
+"""What code can recognise in a passage. The model only says which clue is which field."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import cache
+from typing import Literal
+
+from vieraugen.desks.claims.triage.passages import Passage
+from vieraugen.services.figures import any_of, find_figures
+
+Kind = Literal["date", "amount", "plate", "vin", "phone", "policy", "claim", "reference"]
+
+_PLATE = re.compile(r"(?<![\w-])([A-ZÄÖÜ]{1,3})[- ]([A-Z]{1,2})[- ]?([1-9]\d{0,3}[EH]?)(?![\w-])")
+_VIN = re.compile(r"\b(?=\w*[A-Z])(?=\w*\d)[A-HJ-NPR-Z0-9]{17}\b")  # ISO 3779 has no I, O or Q
+_PHONE = re.compile(r"(?<![\w./-])(?:\+\d{2}|\(?0\d)[\d ()/-]{6,18}\d(?![\w-]|\.\d)")
+_PHONE_LABEL = re.compile(r"\b(tel|mobil|handy|phone|call|erreich|rückruf|ruf)", re.IGNORECASE)
+_REFERENCE = re.compile(r"(?<![\w@])(?=[\w./-]{0,30}\d)[^\W_][\w./-]{1,38}[^\W_](?![\w@])")
+_NUMBER_SIGN = r"[\s:#.-]*(?:nummer|number|nr|no|id|ref)?[\s:#.]*(?:ist|is|lautet)?[\s:]*$"
+_LABELS: dict[Kind, re.Pattern[str]] = {
+    "policy": re.compile(
+        rf"(policen?|policy|versicherung(sschein|s)?|vertrags?|\bvsn?){_NUMBER_SIGN}", re.IGNORECASE
+    ),
+    "claim": re.compile(
+        rf"(schadens?(fall)?|claim|aktenzeichen|vorgangs?|\baz){_NUMBER_SIGN}", re.IGNORECASE
+    ),
+}
+_DAYS_AGO = {"heute": 0, "today": 0, "gestern": 1, "yesterday": 1, "vorgestern": 2}
+_LARGEST_AMOUNT = 10**11
+
+
+@dataclass(frozen=True)
+class Clue:
+    """A `reference` is any token with a digit; with a label before it, a `policy` or a `claim`."""
+
+    kind: Kind
+    written: str
+    value: str | date | Decimal
+    passage: Passage
+
+
+def clues_in(passage: Passage, written_on: date) -> Iterator[Clue]:
+    text, dates = passage.text, set()
+    for written, day in _dates(passage, written_on):
+        dates.add(written)
+        yield Clue("date", written, day, passage)
+    for figure in find_figures(text, "de"):
+        if figure.currency == "EUR" and 0 < figure.value < _LARGEST_AMOUNT:
+            yield Clue("amount", text[figure.start : figure.end], round(figure.value, 2), passage)
+    for plate in _PLATE.finditer(text):
+        yield Clue("plate", plate[0], "{}-{} {}".format(*plate.groups()), passage)
+    for vin in _VIN.findall(text):
+        yield Clue("vin", vin, vin, passage)
+    for phone in _PHONE.findall(text) if _PHONE_LABEL.search(text) else ():
+        yield Clue("phone", phone, phone, passage)
+    for token in _REFERENCE.finditer(text):
+        if token[0] not in dates:
+            before = text[max(token.start() - 50, 0) : token.start()]
+            kinds = (kind for kind, label in _LABELS.items() if label.search(before))
+            yield Clue(next(kinds, "reference"), token[0], token[0], passage)
+
+
+def plate_spellings(plate: str) -> list[str]:
+    town, letters, number = re.split("[- ]", plate)
+    gaps = ("-", " ", "")
+    return [f"{town}{first}{letters}{second}{number}" for first in gaps for second in gaps]
+
+
+def _dates(passage: Passage, written_on: date) -> Iterator[tuple[str, date]]:
+    for pattern in _date_patterns():
+        for found in pattern.finditer(passage.text):
+            if day := _day(found, written_on):
+                yield found[0], day
+    # An attachment or a quotation was written on some other day.
+    if not (passage.attachment or passage.quoted):
+        for word in re.findall(rf"\b(?:{any_of(_DAYS_AGO)})\b", passage.text, re.IGNORECASE):
+            yield word, written_on - timedelta(_DAYS_AGO.get(word.lower(), 0))
+
+
+def _day(found: re.Match[str], written_on: date) -> date | None:
+    day, month, year = int(found["day"]), found["month"].lower(), found["year"]
+    number = int(month) if month.isdecimal() else _months().get(month, 0)
+    if "/" in found[0]:
+        if day != number and max(day, number) <= 12:
+            return None  # 03/04 is March or April
+        number, day = sorted((day, number))
+    try:
+        if year:
+            return date(int(year) + (2000 if len(year) == 2 else 0), number, day)
+        this_year = date(written_on.year, number, day)
+        return this_year if this_year <= written_on else date(written_on.year - 1, number, day)
+    except ValueError:
+        return None
+
+
+@cache
+def _months() -> dict[str, int]:
+    from babel.dates import get_month_names
+
+    return {
+        name.lower().rstrip("."): number
+        for locale in ("de", "de_AT", "en")
+        for names in (get_month_names(locale=locale), get_month_names("abbreviated", locale=locale))
+        for number, name in names.items()
+    }
+
+
+@cache
+def _date_patterns() -> list[re.Pattern[str]]:
+    day, month, year = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4})"
+    name, ordinal = rf"(?P<month>{any_of(_months())})\b", "(?:st|nd|rd|th)"
+    forms = (
+        rf"{day}\.{month}\.(?P<year>\d{{4}}|\d\d)?",
+        rf"{year}-{month}-{day}",
+        rf"{day}/{month}/{year}",
+        rf"{day}(?:\.|{ordinal})? ?(?:of )?{name}(?:\.?,? {year})?",
+        rf"{name}\.? {day}{ordinal}?(?:,? {year})?",
+    )
+    return [re.compile(rf"(?<![\w./-]){form}(?!\w)", re.IGNORECASE) for form in forms]

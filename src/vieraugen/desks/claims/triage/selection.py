@@ -1,0 +1,104 @@
+"""Which mails a request means. The model names the filters, and code checks them against it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, time, timedelta
+
+import sqlalchemy as sa
+
+from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.turn import Turn
+from vieraugen.desks.claims import records
+from vieraugen.desks.claims.triage import results
+from vieraugen.errors import NotFound
+from vieraugen.models import Exchange, Prompt
+from vieraugen.models.schemas import Schema, one_line, one_of, record, words
+from vieraugen.services.figures import find_figures
+from vieraugen.services.mail import mailbox
+from vieraugen.services.mail.mailbox import Mail, mails
+from vieraugen.store.database import Db
+from vieraugen.texts import Text, join, say
+
+_MOST = 50
+_FORMS_OF_ADDRESS = {"frau", "herr", "herrn", "mr", "mrs", "ms", "dr"}
+
+
+@dataclass(frozen=True)
+class Selection:
+    which: str = "newest"
+    count: int | None = None
+    person: str = ""
+    about: str = ""
+    since: datetime | None = None
+    mail_id: int | None = None
+
+    def conditions(self, db: Db) -> Iterator[sa.ColumnElement[bool]]:
+        if self.mail_id:
+            yield mails.c.id == self.mail_id
+        for word in self.person.lower().split():
+            if word.rstrip(".") not in _FORMS_OF_ADDRESS:
+                columns = mails.c["sender", "sender_name"]
+                yield sa.or_(*(column.icontains(word, autoescape=True) for column in columns))
+        if self.about:
+            named = records.where(db, records.claims.c.claim_number == self.about)
+            filed = (results.about_claim(claim.id) for claim in named)
+            yield sa.or_(mailbox.containing(self.about.split()), *filed)
+        if self.since:
+            yield mails.c.received_at >= self.since
+
+    def find(self, db: Db, most: int) -> tuple[list[Mail], int]:
+        """The mails, newest first, and how many fit the filters in all."""
+        wanted = list(self.conditions(db))
+        total = mailbox.count(db, *wanted)
+        if total == 0:
+            key = "triage.none_fits" if wanted else "triage.mailbox_empty"
+            raise NotFound(key, filters=self.filters)
+        limit = self.count or (most if self.which == "all" else 1)
+        offset = max(total - limit, 0) if self.which == "oldest" else 0
+        return mailbox.newest(db, *wanted, limit=limit, offset=offset), total
+
+    @property
+    def filters(self) -> Text:
+        since = self.since.date() if self.since else None
+        given = {"person": self.person, "about": self.about, "since": since}
+        parts = [say(f"triage.filter.{name}", value=v) for name, v in given.items() if v]
+        return join(parts) if parts else say("triage.filter.none")
+
+
+def prompt_from(section: str) -> Prompt:
+    wording = prompts_beside(__file__)[section]
+    examples = (Exchange(asked, one_line(reply)) for asked, reply in wording["examples"].items())
+    return Prompt(wording["system"].strip(), "", tuple(examples))
+
+
+async def selection_for(turn: Turn) -> Selection:
+    figures = find_figures(turn.request, turn.ctx.language)
+    counts = sorted({int(f.value) for f in figures if 1 <= f.value <= _MOST})
+    optional: dict[str, Schema] = {
+        "count": {"type": "integer", "enum": counts},
+        "person": words(60),
+        "about": words(60),
+        "days": {"type": "integer", "enum": sorted({0, 1, 2, 7, 14, 30, *counts})},
+    }
+    last = last_shown(turn)
+    which = one_of(["newest", "oldest", "all", *(["same"] if last else [])])
+    schema = record({"which": which}, optional)
+    reply = await turn.fill(replace(prompt_from("select"), text=turn.request, schema=schema))
+    person, about = (stated(reply.get(key, ""), turn.request) for key in ("person", "about"))
+    if reply["which"] == "same" and not person:
+        return Selection(mail_id=last)
+    midnight = datetime.combine(turn.ctx.today(), time(), turn.ctx.now().tzinfo)
+    since = midnight - timedelta(reply["days"]) if "days" in reply else None
+    return Selection(reply["which"], reply.get("count"), person, about, since)
+
+
+def stated(value: str, request: str) -> str:
+    """Only the words that the person has used."""
+    kept = (word for word in re.split(r"[\s,]+", value) if word.casefold() in request.casefold())
+    return " ".join(kept).strip()
+
+
+def last_shown(turn: Turn) -> int | None:
+    uses = [*(use for run in turn.history for use in run.report.tools), *turn.earlier]
+    return next((u.notes["mail"] for u in reversed(uses) if u.notes and "mail" in u.notes), None)

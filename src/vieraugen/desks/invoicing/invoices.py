@@ -173,6 +173,12 @@ def current(db: Db, number: str) -> Entry:
     return corrections[-1] if corrections and named.kind not in CREDITS else named
 
 
+def for_offer(db: Db, offer_number: str) -> list[Entry]:
+    """What was invoiced on an offer and not cancelled since."""
+    query = ENTRIES.where(invoices.c.offer == offer_number, ~is_cancelled)
+    return entries(db, query.order_by(invoices.c.id))
+
+
 def deducted_by(db: Db, instalment_id: int) -> Entry | None:
     """The final invoice that has taken this instalment off, unless that was cancelled since."""
     finals = ENTRIES.join(invoice_deductions, invoice_deductions.c.final_id == invoices.c.id)

@@ -7,6 +7,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import numbering
 from vieraugen.desks.invoicing.company import Company
@@ -83,15 +84,11 @@ def book(ctx: Context, db: Db, offer: Invoice) -> int:
 
 
 def listing(
-    db: Db, limit: int | None = None, before: int | None = None, contact_id: int | None = None
+    db: Db, limit: int | None = None, offset: int = 0, contact_id: int | None = None
 ) -> list[Offer]:
-    """Newest first. `before` is the id at which the previous page ended."""
-    query = _OFFERS.limit(limit)
-    if before:
-        query = query.where(offers.c.id < before)
-    if contact_id:
-        query = query.where(offers.c.contact_id == contact_id)
-    return [Offer(**row._mapping) for row in db.execute(query)]
+    """Newest first."""
+    query = _OFFERS.where(offers.c.contact_id == contact_id) if contact_id else _OFFERS
+    return [Offer(**row._mapping) for row in db.execute(query.limit(limit).offset(offset))]
 
 
 def by_number(db: Db, number: str) -> Offer:
@@ -102,7 +99,10 @@ def by_number(db: Db, number: str) -> Offer:
 
 
 def load(db: Db, offer_id: int) -> Issued:
-    stored = db.scalar(sa.select(offers.c.snapshot).where(offers.c.id == offer_id))
+    query = sa.select(offers.c.snapshot).where(offers.c.id == offer_id)
+    stored = db.scalar(query) if 0 < offer_id <= LARGEST_ID else None
+    if stored is None:
+        raise NotFound("offer.unknown", number=offer_id)
     return Issued.model_validate(stored)
 
 

@@ -112,7 +112,9 @@ def catch_up(ctx: Context, schedule: Schedule) -> None:
                 with ctx.store.write() as db:
                     update(db, schedule.id, trouble=to_jsonable_python(error.text))
             break
-        origin = Origin(sources=(Source(say("recurring.source", id=schedule.id), "/recurring"),))
+        origin = Origin(
+            sources=(Source(say("recurring.source", id=schedule.id), "/invoices/recurring"),)
+        )
         with ctx.store.write() as db:
             # Another process may have been here since.
             if load(db, schedule.id) == schedule:

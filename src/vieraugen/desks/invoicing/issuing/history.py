@@ -74,11 +74,8 @@ def _offer(db: Db, invoice: Invoice) -> Iterator[Finding]:
 
 def open_instalments(db: Db, offer_number: str) -> list[str]:
     """The numbers of the instalments on this offer that no final invoice has taken off."""
-    table = invoices.invoices
-    query = invoices.ENTRIES.where(
-        table.c.offer == offer_number, table.c.kind == "instalment", ~invoices.is_cancelled
-    )
-    standing = [invoices.current(db, e.number) for e in invoices.entries(db, query)]
+    instalments = [e for e in invoices.for_offer(db, offer_number) if e.kind == "instalment"]
+    standing = [invoices.current(db, entry.number) for entry in instalments]
     return [entry.number for entry in standing if not invoices.deducted_by(db, entry.id)]
 
 

@@ -99,7 +99,9 @@ class StartRecurring(Action[RecurringDraft, Recurring]):
         with ctx.store.read() as db:
             schedule = recurring.load(db, record_id)
         recurring.catch_up(ctx, schedule)
-        return Delivery(say("recurring.started", buyer=schedule.buyer_name), link="/recurring")
+        return Delivery(
+            say("recurring.started", buyer=schedule.buyer_name), link="/invoices/recurring"
+        )
 
     def suggestions(self, ctx: Context, db: Db) -> Mapping[str, Sequence[str]]:
         return IssueInvoice().suggestions(ctx, db)
@@ -129,7 +131,9 @@ class StopRecurring(Action[StopDraft, Stop]):
         return payload.schedule
 
     def deliver(self, ctx: Context, payload: Stop, record_id: int) -> Delivery:
-        return Delivery(say("recurring.stopped", buyer=payload.buyer_name), link="/recurring")
+        return Delivery(
+            say("recurring.stopped", buyer=payload.buyer_name), link="/invoices/recurring"
+        )
 
 
 def _sensible(rhythm: Rhythm, today: date) -> Iterator[Finding]:

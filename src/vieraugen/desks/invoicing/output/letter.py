@@ -66,7 +66,7 @@ def _letter(invoice: Issued, sample: bool) -> dict[str, object]:
         "return_address": f"{seller.name} · {seller.street} · {seller.postcode} {seller.city}",
         "address": wording.address(buyer, abroad=buyer.country != seller.country),
         "facts": _facts(invoice),
-        "introduction": wording.introduction(invoice) or "",
+        "introduction": wording.introduction(invoice) or _opening(invoice),
         "head": wording.line_head(invoice),
         "lines": [wording.line_cells(n, line) for n, line in enumerate(invoice.lines, 1)],
         "totals": [(name, money(amount)) for name, amount in wording.totals(invoice)],
@@ -77,12 +77,16 @@ def _letter(invoice: Issued, sample: bool) -> dict[str, object]:
     }
 
 
+def _opening(invoice: Issued) -> Text | str:
+    return "" if invoice.credits else say(f"letter.opening.{invoice.kind}")
+
+
 def _facts(invoice: Issued) -> list[tuple[Text, object]]:
     billed = invoice.kind != "offer"
     supply_name, supplied = wording.supply(invoice)
     facts = [
-        (say("letter.number"), invoice.number),
-        (say("letter.date"), invoice.issue_date),
+        (say("letter.invoice_number" if billed else "letter.number"), invoice.number),
+        (say("letter.invoice_date" if billed else "letter.date"), invoice.issue_date),
         (supply_name, billed and supplied),
         (say("letter.customer_number"), invoice.buyer.customer_number),
         (say("letter.your_reference"), invoice.buyer_reference),
@@ -99,8 +103,13 @@ def _footer(seller: Seller) -> list[list[object]]:
         return join([say(key), value], " ") if value else None
 
     columns: list[list[object]] = [
-        [seller.name, seller.street, f"{seller.postcode} {seller.city}"],
-        [seller.phone, seller.email, seller.website],
+        [
+            seller.name,
+            f"{seller.street}, {seller.postcode} {seller.city}",
+            seller.phone,
+            seller.email,
+            seller.website,
+        ],
         [
             named("letter.vat_id", seller.vat_id),
             named("letter.tax_number", seller.tax_number),

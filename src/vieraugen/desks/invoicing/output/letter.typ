@@ -5,7 +5,7 @@
 #let hairline = 0.4pt + luma(200)
 
 // A word too long for its column, such as a link, may break anywhere.
-#let long-word = regex("\\S{30,}")
+#let long-word = regex("\\S{28,}")
 #let wrapped(body) = if body.contains(long-word) {
   show long-word: word => word.text.clusters().map(box).join(h(0pt))
   body
@@ -19,7 +19,7 @@
 #set par(leading: 0.6em, spacing: 1.2em)
 #set page(
   paper: "a4",
-  margin: (left: 25mm, right: 20mm, top: 20mm, bottom: 36mm),
+  margin: (left: 25mm, right: 20mm, top: 20mm, bottom: 38mm),
   background: {
     mark(105mm, 4mm)
     mark(148.5mm, 6mm)
@@ -36,7 +36,7 @@
       block(width: 100%, height: 2mm, if last > 1 { align(right, letter.title + " · " + page-of) })
     }
     line(length: 100%, stroke: hairline)
-    grid(columns: letter.footer.len(), column-gutter: 1fr, inset: (right: 2mm), ..letter.footer.map(stacked))
+    grid(columns: letter.footer.len(), column-gutter: 1fr, inset: (right: 2mm), ..letter.footer.map(lines => lines.join("\n")))
   },
 )
 
@@ -51,7 +51,8 @@
 #grid(
   columns: (80mm, 20mm, 65mm),
   {
-    block(height: 17.7mm, spacing: 0mm, inset: (bottom: 2.5mm), align(bottom, text(6.8pt, quiet, letter.return_address)))
+    let size = if letter.return_address.clusters().len() > 62 { 5.8pt } else { 6.8pt }
+    block(height: 17.7mm, spacing: 0mm, inset: (bottom: 3mm), align(bottom, text(size, quiet, letter.return_address)))
     text(10pt, stacked(letter.address))
   },
   // Holds the subject down to its place, below the window.

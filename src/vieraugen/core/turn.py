@@ -86,12 +86,12 @@ class Turn:
     def record(self, round_: Round[Any]) -> None:
         self.journal.add("round", **vars(round_))
 
-    async def open_card(self, action: str) -> Proposal | None:
-        """The conversation's latest proposal for this action that still waits for a person."""
+    async def open_card(self, *actions: str) -> Proposal | None:
+        """The conversation's latest proposal for one of these that still waits for a person."""
         waiting = await self.read(
             lambda db: cards.newest(db, "open", conversation=self.run.conversation)
         )
-        return next((card for card in waiting if card.action == action), None)
+        return next((card for card in waiting if card.action in actions), None)
 
     async def propose(self, action: str, draft: proposals.Draft, origin: Origin) -> Proposal:
         origin = replace(origin, run=self.run.id)

@@ -1,0 +1,1 @@
+"""From a request in plain language to an invoice or offer draft."""

@@ -1,0 +1,95 @@
+"""The quantities, prices, rates and dates that a request holds. A draft may use no others."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+
+from vieraugen.core.findings import Finding
+from vieraugen.desks.invoicing.output.units import is_unit
+from vieraugen.services.figures import Figure, find_figures
+from vieraugen.services.periods import find_periods
+from vieraugen.texts import Language
+
+_NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+[²³23]?)\b")
+_ONE = re.compile(r"\b(?:eine?[nmr]?|an?) (?:weitere[nr]? |more )?([^\W\d_]+)", re.IGNORECASE)
+_EACH_BEFORE = re.compile(r"(?:\b(?:je|jeweils|zu|à|á|a|at|x)|[@×*])\s*$", re.IGNORECASE)
+_EACH_AFTER = re.compile(r"\s*(?:netto |brutto )?(?:/|(?:pro|je|per|each|an?|die|das)\b)", re.I)
+_IN_ALL = re.compile(r"\b(?:(?:ins)?gesamt\w*|zusammen|pauschal|total|altogether|in all)\b", re.I)
+_GROSS = re.compile(
+    r"\b(?:brutto\w*|gross|in[ck]l\w*\.? (?:\d+ ?% )?(?:mwst|ust|vat|tax|\w*steuer))\b", re.I
+)
+# Invoices are written for what has been supplied, or is about to be.
+_AHEAD = timedelta(days=60)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    value: Decimal
+    unit: str = ""
+
+
+class Wording:
+    """Each closed set maps a quote from the request to what it means."""
+
+    def __init__(self, text: str, language: Language, today: date) -> None:
+        self.text, self.today = text, today
+        self.gross = bool(_GROSS.search(text))
+        self.says_in_all = bool(_IN_ALL.search(text))
+        self._periods = find_periods(text, today, today + _AHEAD)
+        self.periods = {p.written: p for p in self._periods if not p.written.isdigit()}
+        dated = [p for p in self._periods if not p.written.isdigit()]
+        self._figures = [
+            (self._quote(figure), figure)
+            for figure in find_figures(text, language)
+            if not any(p.start <= figure.start < p.end for p in dated)
+        ]
+        self.rates = {quote: f.value for quote, f in self._figures if f.percent}
+        plain = [(q, f) for q, f in self._figures if not f.percent and not f.currency]
+        self.quantities = {q: Quantity(f.value, self._unit(f)) for q, f in plain}
+        for match in _ONE.finditer(text):
+            if is_unit(match[1]):
+                self.quantities[f"1 {match[1]}"] = Quantity(Decimal(1), _plural(match[1]))
+        self.quantities.setdefault("1", Quantity(Decimal(1)))
+        self.prices = {q: f for q, f in self._figures if not f.percent and q == f.written}
+        self.days = {q: days for q, _ in plain if (days := _days(self.quantities[q])) is not None}
+        self.currencies = {f.currency for _, f in self._figures if f.currency}
+
+    def _quote(self, figure: Figure) -> str:
+        word = _NEXT_WORD.match(self.text, figure.end)
+        if word and is_unit(word[1]) and not figure.currency and not figure.percent:
+            return self.text[figure.start : word.end()]
+        return figure.written
+
+    def _unit(self, figure: Figure) -> str:
+        return _plural(self._quote(figure).removeprefix(figure.written).strip(" -"))
+
+    def is_per_unit(self, price: str) -> bool:
+        figure = self.prices[price]
+        before, after = self.text[: figure.start], self.text[figure.end :]
+        return bool(_EACH_BEFORE.search(before) or _EACH_AFTER.match(after))
+
+    def unused(self, fields: Iterable[str], prose: Iterable[str]) -> Iterator[Finding]:
+        """`fields` are the quotes that a draft uses as figures, `prose` its names and texts."""
+        used, texts = set(fields), " ".join(prose)
+        for quote, figure in dict(self._figures).items():
+            in_prose = re.search(rf"(?<!\d){re.escape(figure.written)}(?!\d)", texts)
+            if quote not in used and (figure.currency or not in_prose):
+                written = self.text[figure.start : figure.end] if quote == figure.written else quote
+                yield Finding.error("figure-unused", "lines", figure=written)
+        for quote in self.periods:
+            if quote not in used and quote not in texts:
+                yield Finding.error("figure-unused", "supply_date", figure=quote)
+
+
+def _plural(unit: str) -> str:
+    """German "zu 3 Tagen" is printed as "3 Tage"."""
+    return re.sub(r"^(Tage|Monate|Jahre)n$", r"\1", unit, flags=re.IGNORECASE)
+
+
+def _days(quantity: Quantity) -> int | None:
+    unit = quantity.unit.lower()
+    length = 7 if unit.startswith(("woche", "week")) else 1 if unit[:3] in ("", "tag", "day") else 0
+    days = quantity.value * length
+    return int(days) if length and days % 1 == 0 and 0 <= days <= 365 else None

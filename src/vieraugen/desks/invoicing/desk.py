@@ -4,11 +4,13 @@ from vieraugen.core.desk import Desk
 from vieraugen.desks.invoicing import demo, recurring
 from vieraugen.desks.invoicing.articles import SaveArticle
 from vieraugen.desks.invoicing.company import Company
+from vieraugen.desks.invoicing.drafting import tools as drafting
 from vieraugen.desks.invoicing.issuing.actions import CancelInvoice, IssueInvoice, MakeOffer
 from vieraugen.desks.invoicing.issuing.schedules import StartRecurring, StopRecurring
 
 desk = Desk(
     "invoicing",
+    tools=[*drafting.TOOLS],
     actions=[
         IssueInvoice(),
         CancelInvoice(),

@@ -52,7 +52,9 @@ def _terms(wording: Wording) -> dict[str, Schema]:
         "supplied_until": one_of(periods if len(periods) > 1 else []),
         "dated": if_said(r"datum|datier|date", periods),
         "due_on": if_said(r"fällig|zahlbar|due|pay", periods),
-        "order": if_said(r"bestell|auftrag|order|\bPO\b", re.findall(r"[\w/-]*\d\w*", wording.text)),
+        "order": if_said(
+            r"bestell|auftrag|order|\bPO\b", re.findall(r"[\w/-]*\d\w*", wording.text)
+        ),
     }
 
 
@@ -140,7 +142,10 @@ def terms_of(wording: Wording, marks: Marks) -> dict[str, Any]:
         terms["issue_date"] = periods[marks["dated"]].first
     if "due_on" in marks:
         issued = terms.get("issue_date", wording.today)
-        terms |= {"issue_date": issued, "due_in_days": (periods[marks["due_on"]].last - issued).days}
+        terms |= {
+            "issue_date": issued,
+            "due_in_days": (periods[marks["due_on"]].last - issued).days,
+        }
     if "order" in marks:
         terms["order_number"] = marks["order"]
     return terms

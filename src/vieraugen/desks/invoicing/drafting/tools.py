@@ -64,7 +64,9 @@ class _Drafting(Tool):
         if (written := drafted.written) is None:
             return await _conclude(turn, drafted, None)
         turn.status(say("status.finding_contact"))
-        return await _conclude(turn, drafted, await turn.read(lambda db: contacts.match(db, written)))
+        return await _conclude(
+            turn, drafted, await turn.read(lambda db: contacts.match(db, written))
+        )
 
     @abstractmethod
     async def _draft(self, turn: Turn, wording: Wording) -> Pending | Outcome: ...
@@ -170,7 +172,9 @@ async def _conclude(turn: Turn, pending: Pending, match: contacts.Match | None) 
     if match and not match.contact:
         waiting = replace(pending, offered=[candidate.id for candidate in match.candidates])
         arguments = {"buyer": pending.written, **values}
-        return Outcome(buyer.ask_about(pending.written or "", match), arguments, notes=vars(waiting))
+        return Outcome(
+            buyer.ask_about(pending.written or "", match), arguments, notes=vars(waiting)
+        )
     if match and (contact := match.contact):
         values["buyer"] = await turn.read(lambda db: buyer.reference(db, contact))
         matched = buyer.how_matched(pending.written or "", match)
@@ -210,7 +214,10 @@ TOOLS: list[Tool] = [
         "draft_invoice",
         INVOICE,
         "Write a new invoice for a customer.",
-        ["Stell Hansen & Co 5 Stunden Wartung à 90 € in Rechnung", "Bill Orbit Ltd for a site audit"],
+        [
+            "Stell Hansen & Co 5 Stunden Wartung à 90 € in Rechnung",
+            "Bill Orbit Ltd for a site audit",
+        ],
     ),
     DraftSale(
         "draft_offer",

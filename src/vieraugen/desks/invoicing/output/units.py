@@ -32,3 +32,7 @@ _ONE = "C62"
 def unit_code(unit: str) -> str:
     """Any other unit is printed as written, and counted as "one" in the XML."""
     return _CODES.get(unit.lower().rstrip("."), _ONE)
+
+
+def is_unit(word: str) -> bool:
+    return word.lower() in _CODES

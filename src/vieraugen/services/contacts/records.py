@@ -53,7 +53,7 @@ class Contact(ContactDetails):
     @property
     def label(self) -> str:
         """Tells two contacts of one name apart, and is understood by `match`."""
-        return f"{self.name} ({', '.join(filter(None, [self.city, f'#{self.id}']))})"
+        return f"{self.name[:200]} ({', '.join(filter(None, [self.city[:60], f'#{self.id}']))})"
 
     @property
     def link(self) -> str:

@@ -13,6 +13,7 @@ from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.desks.invoicing.snapshot import ZERO, total
 from vieraugen.services import contacts
 from vieraugen.store.database import Db
+from vieraugen.texts import Text, money, say
 
 # The last day overdue of each group but the oldest. The first group is not yet due.
 AGES = (0, 30, 60, 90)
@@ -37,8 +38,13 @@ class Overview:
         return total(self.owed_by_age[1:])
 
     @property
-    def revenue(self) -> Decimal:
-        return total(self.revenue_by_month.values())
+    def headlines(self) -> list[tuple[Text, Text]]:
+        return [
+            (say("overview.this_year"), money(self.revenue_this_year)),
+            (say("overview.twelve_months"), money(total(self.revenue_by_month.values()))),
+            (say("overview.owed"), money(self.owed)),
+            (say("overview.overdue"), money(self.overdue)),
+        ]
 
 
 def overview(db: Db, today: date) -> Overview:

@@ -1,5 +1,6 @@
 """Money received for an invoice. A payment never changes: a wrong one is reversed by another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
@@ -7,6 +8,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from vieraugen.core.blocks import Table
 from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import invoices
@@ -15,6 +17,7 @@ from vieraugen.desks.invoicing.books.open_items import OpenItem
 from vieraugen.errors import NotFound
 from vieraugen.store.columns import Cents, id_column, metadata
 from vieraugen.store.database import Db, insert
+from vieraugen.texts import money, say
 
 # `taken_over` is what had been paid before an invoice came from another program.
 Method = Literal["bank", "cash", "taken_over"]
@@ -77,6 +80,26 @@ def newest(
 ) -> list[Payment]:
     query = PAYMENTS.where(*wanted).order_by(payments.c.paid_on.desc(), payments.c.id.desc())
     return [Payment(*row) for row in db.execute(query.limit(limit).offset(offset))]
+
+
+def as_table(listed: Sequence[Payment]) -> Table:
+    head = ["invoice", "customer", "paid_on", "method", "payment", "skonto", "payment_id"]
+    rows = [
+        (
+            paid.number,
+            paid.customer,
+            paid.paid_on,
+            say("payment.reversal_of", id=paid.reverses)
+            if paid.reverses
+            else say(f"choice.{paid.method}"),
+            money(paid.amount),
+            money(paid.skonto) if paid.skonto else "",
+            paid.id,
+        )
+        for paid in listed
+    ]
+    links = [f"/invoices/{paid.invoice_id}" for paid in listed]
+    return Table.of([say(f"books.{name}") for name in head], rows, [4, 5, 6], links)
 
 
 def load(db: Db, payment_id: int) -> Payment:

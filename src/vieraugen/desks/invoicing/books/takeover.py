@@ -8,11 +8,12 @@ from typing import Literal
 
 from vieraugen.core import audit
 from vieraugen.core.context import Context
-from vieraugen.core.records import parse
+from vieraugen.core.records import Record, parse
 from vieraugen.desks.invoicing import invoices
 from vieraugen.desks.invoicing.books import balances
 from vieraugen.desks.invoicing.books.payments import CENT, payments
 from vieraugen.desks.invoicing.company import Company
+from vieraugen.desks.invoicing.drafts import Percent
 from vieraugen.desks.invoicing.uploads import FileGiven, read_upload
 from vieraugen.errors import BadInput, NotFound
 from vieraugen.services import contacts, tables
@@ -61,12 +62,11 @@ _OPEN = {
 _VOID = {"entwurf", "draft", "storniert", "cancelled", "canceled", "void", "voided"}
 
 
-@dataclass(frozen=True)
-class Assumed:
+class Assumed(Record):
     """What a person says about figures that the file does not give."""
 
     status: Literal["open", "paid"] | None = None
-    vat_rate: Decimal | None = None
+    vat_rate: Percent | None = None
 
 
 @dataclass

@@ -22,7 +22,7 @@ SUGGESTED = 500
 
 
 class ContactChange(Record):
-    """`contact` is a name or an id. A field that is left out stays; an empty text clears it."""
+    """`contact` is a name or an id. A field that is left out stays, unless `clear` names it."""
 
     contact: Annotated[Line, Field(min_length=1, coerce_numbers_to_str=True)]
     name: Line | None = None
@@ -41,6 +41,14 @@ class ContactChange(Record):
     language: Language | None = None
     debtor_account: DebtorAccount | None = None
     notes: Prose | None = None
+    clear: Annotated[tuple[str, ...], Field(json_schema_extra={"widget": "hidden"})] = ()
+
+    @classmethod
+    def between(cls, before: Contact, after: ContactDetails) -> "ContactChange":
+        changed = {name: value for name, value in after if getattr(before, name) != value}
+        cleared = tuple(name for name, value in changed.items() if value in ("", None))
+        kept = {name: value for name, value in changed.items() if name not in cleared}
+        return cls(contact=before.label, clear=cleared, **kept)
 
 
 class ChangedContact(Record):
@@ -86,8 +94,9 @@ class UpdateContact(Action[ContactChange, ChangedContact]):
 
     def complete(self, ctx: Context, db: Db, draft: ContactChange) -> ChangedContact:
         before = contacts.resolve(db, draft.contact)
-        changes = draft.model_dump(exclude={"contact"}, exclude_none=True)
-        after = parse(ContactDetails, dict(before.details) | changes)
+        changes = draft.model_dump(exclude={"contact", "clear"}, exclude_none=True)
+        kept = before.model_dump(exclude={"id", *draft.clear})
+        after = parse(ContactDetails, kept | changes)
         return ChangedContact(before=before, after=after)
 
     def check(self, ctx: Context, db: Db, payload: ChangedContact) -> Iterator[Checked]:
@@ -124,6 +133,12 @@ class UpdateContact(Action[ContactChange, ChangedContact]):
         return {"contact": [contact.name for contact in contacts.listing(db, limit=SUGGESTED)]}
 
 
+def as_table(listed: Sequence[Contact]) -> Table:
+    fields = ("name", "contact_person", "city", "email", "phone")
+    rows = ([getattr(contact, name) for name in fields] for contact in listed)
+    return Table.of(map(field_label, fields), rows, links=(contact.link for contact in listed))
+
+
 def facts(contact: ContactDetails) -> Facts:
     fields = ContactDetails.model_fields
     return Facts.of(*((field_label(name), shown(contact, name)) for name in fields))
@@ -131,4 +146,4 @@ def facts(contact: ContactDetails) -> Facts:
 
 def shown(contact: ContactDetails, field: str) -> object:
     value = getattr(contact, field)
-    return say(f"contact.{field}.{value}") if field in ("kind", "language") else value
+    return say(f"choice.{value}") if field in ("kind", "language") else value

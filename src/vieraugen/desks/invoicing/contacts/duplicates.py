@@ -11,6 +11,7 @@ from vieraugen.core.records import field_label
 from vieraugen.services.contacts import Contact, ContactDetails, contacts, match, table
 from vieraugen.services.contacts.names import Name, words_of
 from vieraugen.store.database import Db
+from vieraugen.texts import Text, say
 
 _SHOWN = 3
 # By field: the column in which two contacts should differ.
@@ -27,6 +28,11 @@ _DISTINCT = {
 class Twins:
     field: str
     contacts: tuple[Contact, ...]
+
+    @property
+    def text(self) -> Text:
+        labels = "; ".join(contact.label for contact in self.contacts)
+        return say("contact.twins", field=field_label(self.field), labels=labels)
 
 
 def findings(db: Db, details: ContactDetails, own_id: int = 0) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from vieraugen.desks.invoicing.contacts.entries import Entry
 from vieraugen.desks.invoicing.uploads import FileGiven, read_upload
 from vieraugen.errors import BadInput
 from vieraugen.services import contacts, tables
-from vieraugen.services.contacts import ContactDetails
+from vieraugen.services.contacts import Contact, ContactDetails
 from vieraugen.services.contacts.names import Name
 from vieraugen.texts import Text, join, say
 
@@ -23,6 +23,9 @@ _NAMESAKES = 200
 
 @dataclass(frozen=True)
 class ContactsImported:
+    """`contacts` are all that the file names, as they are now."""
+
+    contacts: tuple[Contact, ...]
     added: int
     updated: int
     unchanged: int
@@ -40,6 +43,7 @@ class _Slot:
     details: ContactDetails
     id: int | None = None
     changed: bool = False
+    in_file: bool = False
 
 
 @dataclass
@@ -67,7 +71,7 @@ class _Book:
             return
         if namesakes:
             self._note(entry, say("contact.namesake", name=details.name))
-        self.keep(_Slot(details))
+        self.keep(_Slot(details, in_file=True))
 
     def _with_free_account(self, entry: Entry, slot: _Slot | None) -> ContactDetails:
         account = entry.details.debtor_account
@@ -78,7 +82,7 @@ class _Book:
         return entry.details.model_copy(update={"debtor_account": None})
 
     def _merge(self, entry: Entry, details: ContactDetails, slot: _Slot) -> None:
-        known = slot.details
+        known, slot.in_file = slot.details, True
         stated = details.model_dump(exclude_unset=True, exclude_none=True, exclude={"name"})
         new = {name: value for name, value in stated.items() if getattr(known, name) != value}
         contested = [name for name in new if getattr(known, name) not in ("", None)]
@@ -124,11 +128,13 @@ def import_contacts(
             subject = f"contact {contact_id}"
             audit.record(ctx, db, "contact.updated", subject, before=before, after=details)
         added = contacts.add_all(db, [slot.details for slot in book.slots if not slot.id])
+        ids = {*added, *(slot.id for slot in book.slots if slot.in_file)}
+        named = tuple(contact for contact in contacts.listing(db) if contact.id in ids)
         audit.record(ctx, db, "contacts.imported", "contacts", file=upload.name, added=added)
     notes += book.notes
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [say("contact.more_notes", count=len(notes) - _MOST_NOTES)]
-    return ContactsImported(len(added), len(updated), book.unchanged, tuple(notes))
+    return ContactsImported(named, len(added), len(updated), book.unchanged, tuple(notes))
 
 
 def _read(

@@ -10,7 +10,7 @@ from decimal import Decimal
 import sqlalchemy as sa
 
 from vieraugen.core import cards
-from vieraugen.core.blocks import Facts
+from vieraugen.core.blocks import Facts, Table
 from vieraugen.desks.invoicing.books.payments import payments
 from vieraugen.errors import NotFound
 from vieraugen.services.contacts.names import words_of
@@ -106,6 +106,12 @@ def newest(
 ) -> list[BankLine]:
     query = _LINES.where(*wanted).order_by(bank_lines.c.booked_on.desc(), bank_lines.c.id.desc())
     return [BankLine(*row) for row in db.execute(query.limit(limit).offset(offset))]
+
+
+def as_table(listed: Sequence[BankLine]) -> Table:
+    head = ["bank.line", "books.paid_on", "bank.payer", "bank.purpose", "books.billed"]
+    rows = [(one.id, one.booked_on, one.payer, one.purpose, money(one.amount)) for one in listed]
+    return Table.of(map(say, head), rows, [4])
 
 
 def load(db: Db, line_id: int) -> BankLine:

@@ -1,0 +1,110 @@
+"""`vieraugen contacts`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vieraugen.surfaces.cli.proposals import propose
+from vieraugen.surfaces.cli.shell import Json, Limit, emit, opened, pairs, show, tell
+from vieraugen.texts import say
+
+app = typer.Typer()
+commands = typer.Typer(help="Customers and suppliers.", no_args_is_help=True)
+app.add_typer(commands, name="contacts")
+
+File = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
+Map = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="FIELD=COLUMN", help="Which column holds a field."),
+]
+_ANY_FIELD = {"allow_extra_args": True, "ignore_unknown_options": True}
+_FIELDS = "[--FIELD VALUE]..."
+
+
+@commands.command("import")
+def import_(
+    file: File,
+    columns: Map = None,
+    overwrite: Annotated[bool, typer.Option(help="Let the file change known contacts.")] = False,
+    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Import contacts from a CSV, Excel or vCard file. Importing twice adds nothing."""
+    from vieraugen.desks.invoicing.contacts.importing import import_contacts
+    from vieraugen.services.tables import parse_map
+
+    with opened() as ctx:
+        done = import_contacts(
+            ctx, file, parse_map(columns or []), overwrite=overwrite, sheet=sheet
+        )
+    for note in done.notes:
+        tell(note, err=True)
+    if as_json:
+        for contact in done.contacts:
+            emit(contact)
+    tell(done.text, err=as_json)
+
+
+@commands.command("list")
+def list_(search: str = "", limit: Limit = None, as_json: Json = False) -> None:
+    """List contacts by name."""
+    from vieraugen.desks.invoicing.contacts.actions import as_table
+    from vieraugen.desks.invoicing.contacts.python import Contacts
+
+    with opened() as ctx:
+        found = Contacts(ctx).list(search, limit)
+    if as_json:
+        for contact in found:
+            emit(contact)
+    elif found:
+        show(as_table(found))
+    else:
+        tell(say("contact.no_hits" if search else "contact.none_yet_cli"))
+
+
+@commands.command("show")
+def show_(name: str, as_json: Json = False) -> None:
+    """Show one contact, by name or id."""
+    from vieraugen.desks.invoicing.contacts.actions import facts
+    from vieraugen.desks.invoicing.contacts.python import Contacts
+
+    with opened() as ctx:
+        contact = Contacts(ctx).get(name)
+    if as_json:
+        emit(contact)
+    else:
+        show(facts(contact))
+
+
+@commands.command(context_settings=_ANY_FIELD, options_metavar=_FIELDS)
+def add(invocation: typer.Context, as_json: Json = False) -> None:
+    """Propose a new contact: --name, --email, --street, --postcode, --city, --vat-id and so on."""
+    with opened() as ctx:
+        propose(ctx, "contact.create", pairs(invocation.args), as_json)
+
+
+@commands.command(context_settings=_ANY_FIELD, options_metavar=_FIELDS)
+def update(invocation: typer.Context, contact: str, as_json: Json = False) -> None:
+    """Propose a change to a contact, with the fields of `add`. An empty value clears a field."""
+    given = pairs(invocation.args)
+    changes = {name: value for name, value in given.items() if value}
+    draft = {"contact": contact, "clear": sorted(set(given) - set(changes)), **changes}
+    with opened() as ctx:
+        propose(ctx, "contact.update", draft, as_json)
+
+
+@commands.command()
+def duplicates(as_json: Json = False) -> None:
+    """List contacts that share a name, VAT id, e-mail address or number."""
+    from vieraugen.desks.invoicing.contacts.python import Contacts
+
+    with opened() as ctx:
+        groups = Contacts(ctx).duplicates()
+    for twins in groups:
+        if as_json:
+            emit(twins)
+        else:
+            tell(twins.text)
+    if not (groups or as_json):
+        tell(say("contact.no_duplicates"))

@@ -7,15 +7,12 @@ from vieraugen.store.database import Db
 from vieraugen.texts import Language, say
 
 
-def framed(company: Company, contact: Contact, text: str, language: Language | None = None) -> str:
+def framed(company: Company, contact: Contact | None, text: str, language: Language) -> str:
     """Between a greeting and the firm's signature."""
-    language = language or contact.language
-    person = contact.name if contact.kind == "person" else contact.contact_person
+    person = contact and (contact.name if contact.kind == "person" else contact.contact_person)
     greeting = say("letter.greeting_person" if person else "letter.greeting", name=person)
-    signature = filter(
-        None, [say("letter.regards")(language), company.contact_person, company.name]
-    )
-    return "\n\n".join([greeting(language), text, "\n".join(signature)])
+    signature = [say("letter.regards")(language), company.contact_person, company.name]
+    return "\n\n".join([greeting(language), text, "\n".join(filter(None, signature))])
 
 
 def current_files(db: Db, first_id: int) -> list[int]:

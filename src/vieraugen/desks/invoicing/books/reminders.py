@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from vieraugen.core import cards, proposals
 from vieraugen.core.cards import Origin, Source
 from vieraugen.core.context import Context
+from vieraugen.core.findings import Finding, ran
 from vieraugen.desks.invoicing.books import letters, open_items
 from vieraugen.desks.invoicing.books.balances import reminders
 from vieraugen.desks.invoicing.books.open_items import OpenItem
@@ -32,6 +33,9 @@ class History:
     sent: int = 0
     last: date | None = None
     waiting: int | None = None
+
+    def is_within(self, days: int, today: date) -> bool:
+        return self.last is not None and (today - self.last).days < days
 
 
 @dataclass(frozen=True)
@@ -59,33 +63,35 @@ def history(db: Db, invoice_id: int) -> History:
 
 
 def propose_due(ctx: Context) -> Reminded:
-    """Leaves out whoever was reminded lately, has a reminder waiting, or seems to have paid."""
-    made, notes = [], []
+    made = []
     with ctx.store.write() as db:
-        settings, today = ReminderSettings.load(db), ctx.today()
-        late = open_items.overdue_on(today - timedelta(settings.remind_after_days - 1))
-        paying = being_paid(db)
-        by_contact: dict[int, list[OpenItem]] = defaultdict(list)
-        for item in open_items.listing(db, late):
-            past = history(db, item.invoice_id)
-            recently = past.last and (today - past.last).days < settings.remind_every_days
-            if past.waiting or recently:
-                continue
-            if item.invoice_id in paying:
-                notes.append(say("reminder.being_paid", invoice=item.number))
-            elif past.sent >= LAST_LEVEL:
-                notes.append(say("reminder.exhausted", invoice=item.number, n=past.sent))
-            else:
-                by_contact[item.contact_id].append(item)
-        for contact_id, items in by_contact.items():
-            contact = contacts.load(db, contact_id)
-            if not contact.email:
-                notes.append(say("reminder.no_email", name=contact.name))
-                continue
+        owing, notes = due(ctx, db)
+        for contact, items in owing:
             prepared = proposals.prepare(ctx, db, "mail.send", draft(ctx, db, contact, items))
-            made.append(proposals.add(ctx, db, prepared, origin(items), None))
+            made.append(proposals.add(ctx, db, prepared, Origin(_sources(items)), None))
             note_proposal(db, made[-1], items)
     return Reminded(tuple(made), tuple(notes))
+
+
+def due(ctx: Context, db: Db) -> tuple[list[tuple[Contact, list[OpenItem]]], list[Text]]:
+    """Whom to remind of what, and why others are left out who might have been."""
+    settings, today, paying = ReminderSettings.load(db), ctx.today(), being_paid(db)
+    late = open_items.overdue_on(today - timedelta(settings.remind_after_days - 1))
+    by_contact: dict[int, list[OpenItem]] = defaultdict(list)
+    notes = []
+    for item in open_items.listing(db, late):
+        past = history(db, item.invoice_id)
+        if past.waiting or past.is_within(settings.remind_every_days, today):
+            continue
+        if item.invoice_id in paying:
+            notes.append(say("reminder.being_paid", invoice=item.number))
+        elif past.sent >= LAST_LEVEL:
+            notes.append(say("reminder.exhausted", invoice=item.number, n=past.sent))
+        else:
+            by_contact[item.contact_id].append(item)
+    owing = [(contacts.load(db, contact_id), items) for contact_id, items in by_contact.items()]
+    notes += [say("reminder.no_email", name=c.name) for c, _ in owing if not c.email]
+    return [(contact, items) for contact, items in owing if contact.email], notes
 
 
 def being_paid(db: Db) -> set[int]:
@@ -99,8 +105,21 @@ def note_proposal(db: Db, proposal_id: int, items: Sequence[OpenItem]) -> None:
     db.execute(reminders.insert(), rows)
 
 
-def origin(items: Sequence[OpenItem]) -> Origin:
-    return Origin(tuple(Source(say("books.source", number=i.number), i.link) for i in items))
+def origin(ctx: Context, db: Db, items: Sequence[OpenItem]) -> Origin:
+    """For a reminder that somebody asked for, whether or not one is due."""
+    pause, paying = ReminderSettings.load(db).remind_every_days, being_paid(db)
+    doubts = []
+    for item in items:
+        past = history(db, item.invoice_id)
+        if past.waiting or past.is_within(pause, ctx.today()):
+            doubts.append(Finding.warning("reminder-again", invoice=item.number))
+        if item.invoice_id in paying:
+            doubts.append(Finding.warning("reminder-being-paid", invoice=item.number))
+    return Origin(_sources(items), (ran("reminder-due", doubts),))
+
+
+def _sources(items: Sequence[OpenItem]) -> tuple[Source, ...]:
+    return tuple(Source(say("books.source", number=item.number), item.link) for item in items)
 
 
 def draft(ctx: Context, db: Db, contact: Contact, items: Sequence[OpenItem]) -> MailDraft:
@@ -135,6 +154,6 @@ def draft(ctx: Context, db: Db, contact: Contact, items: Sequence[OpenItem]) -> 
     return MailDraft(
         to=[contact.email],
         subject=say(f"reminder.subject.{level}", numbers=numbers)(language),
-        body=letters.framed(company, contact, join(paragraphs, "\n\n")(language)),
+        body=letters.framed(company, contact, join(paragraphs, "\n\n")(language), language),
         attachments=files[:100],
     )

@@ -1,0 +1,147 @@
+"""What these tools share: the model quotes the request, and code finds the records."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from vieraugen.core.blocks import Question
+from vieraugen.core.findings import Finding
+from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.refine import refine
+from vieraugen.core.tools import Outcome, Tool
+from vieraugen.core.turn import Turn, readable
+from vieraugen.desks.invoicing.books.references import Numbers, is_telling
+from vieraugen.desks.invoicing.invoices import invoices
+from vieraugen.errors import NotFound
+from vieraugen.models import Exchange, Prompt
+from vieraugen.models.schemas import Schema, one_line, one_of
+from vieraugen.services import contacts
+from vieraugen.services.contacts import Contact
+from vieraugen.services.contacts.names import Name
+from vieraugen.store.database import Db
+from vieraugen.texts import say
+
+Marks = dict[str, Any]
+_WORD = re.compile(r"\w(?:[\w.@/&+-]*\w)?")
+_LONGEST_NAME = 6
+_MOST_WORDS = 60
+
+
+class MustAsk(Exception):
+    """Ends a tool's work with a question to the person."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
+class ReadingTool(Tool):
+    """Its wording stands under its name in `prompts.toml`."""
+
+    agent = "crm_agent"
+
+    def __init__(self) -> None:
+        self._wording = prompts_beside(__file__)[self.name]
+        self.description, self.requests = self._wording["description"], self._wording["requests"]
+
+    def prompts(self) -> list[Prompt]:
+        return [self.prompt(self._wording)]
+
+    def prompt(self, wording: Mapping[str, Any]) -> Prompt:
+        examples = tuple(Exchange(text, one_line(m)) for text, m in wording["examples"].items())
+        return Prompt(self.system(wording["system"]), "", examples, max_tokens=300)
+
+    async def use(self, turn: Turn) -> Outcome:
+        last = turn.continues
+        # An answer that was one of our choices changes nothing about the rest of the request.
+        chose = (
+            last and last.asked_back and last_line(turn) in (last.notes or {}).get("choices", ())
+        )
+        marks = last.arguments if last and chose else await self.read(turn)
+        try:
+            return replace(await self.act(turn, marks), arguments=marks)
+        except MustAsk as asked:
+            return Outcome([asked.question], marks, notes={"choices": asked.question.choices})
+
+    @abstractmethod
+    async def read(self, turn: Turn) -> Marks: ...
+
+    @abstractmethod
+    async def act(self, turn: Turn, marks: Marks) -> Outcome: ...
+
+    async def marked(
+        self, turn: Turn, schema: Schema, check: Callable[[Marks], Iterable[Finding]] = lambda _: ()
+    ) -> Marks:
+        prompt = replace(self.prompts()[0], text=turn.request, schema=schema)
+        refined = await refine(
+            lambda failed: turn.fill(prompt, failed), check, repairs=1, record=turn.record
+        )
+        marks: Marks = readable(refined.best)
+        return marks
+
+
+def last_line(turn: Turn) -> str:
+    return turn.request.rpartition("\n")[2]
+
+
+def quotes(request: str) -> Schema:
+    """Any few words in a row: the model can choose a name, but not make one up."""
+    words = list(_WORD.finditer(request))[:_MOST_WORDS]
+    runs = (words[i : i + n] for n in range(1, _LONGEST_NAME + 1) for i in range(len(words)))
+    return one_of(request[run[0].start() : run[-1].end()] for run in runs)
+
+
+def whole_name(quote: str, request: str) -> str:
+    """A model that quotes "Müller" of "Müller Bau GmbH" must not get us Müller GmbH."""
+    rest = re.match(r"(?: (?:&|[A-ZÄÖÜ][\w.-]*)){1,5}", request.partition(quote)[2])
+    words = rest[0].split() if rest else []
+    for count in range(len(words), 0, -1):
+        if Name.read(f"x {words[count - 1]}").legal_form:
+            return " ".join([quote, *words[:count]])
+    return quote
+
+
+def contact_meant(db: Db, turn: Turn, quote: str | None) -> Contact | None:
+    """The one that the person chose or named, or else the one last spoken of."""
+    for line in reversed(turn.request.splitlines()[1:]):
+        if re.search(r"#\d+\)$", line):
+            return contacts.resolve(db, line)
+    if not quote:
+        return _last_spoken_of(db, turn)
+    name = whole_name(quote, turn.request)
+    found = contacts.match(db, name)
+    if not (found.contact or found.candidates):
+        # "Webers Adresse"
+        found = contacts.match(db, name.removesuffix("s"))
+    if found.candidates:
+        choices = tuple(candidate.label for candidate in found.candidates)
+        raise MustAsk(Question(say("contact.which", name=name), choices))
+    if not found.contact:
+        raise NotFound("contact.not_found", name=name)
+    return found.contact
+
+
+def _last_spoken_of(db: Db, turn: Turn) -> Contact | None:
+    before = turn.earlier or (turn.history[-1].report.tools if turn.history else ())
+    known = (before[-1].notes or {}).get("contact") if before else None
+    return contacts.load(db, known) if isinstance(known, int) else None
+
+
+def invoice_named(db: Db, request: str) -> str | None:
+    """The number of one of our invoices. What only looks like one is an error, not a guess."""
+    written = [word for word in _WORD.findall(request)[:200] if sum(map(str.isdigit, word)) > 2]
+    endings = {re.findall(r"\d+", word)[-1] for word in written}
+    column = invoices.c.number
+    near = db.scalars(sa.select(column).where(sa.or_(False, *map(column.endswith, endings))))
+    after_a_noun = re.findall(
+        r"(?i)(?:rechnung|invoice|nr|no)\W{1,3}([\w/-]*\d[\w/-]*)(?![.,]?\d)", request
+    )
+    for number in reversed(Numbers(near).named_in(request)):
+        if is_telling(number) or number in after_a_noun:
+            return number
+    if unknown := re.search(r"\b[A-Z]{1,4}[-/]\d{2,}[-/\d]*\b(?![.@])", request):
+        raise NotFound("invoice.unknown", number=unknown[0])
+    return None

@@ -11,6 +11,8 @@ from vieraugen.core.desk import Desk
 from vieraugen.core.records import parse
 from vieraugen.desks.claims.api import Claims
 from vieraugen.desks.claims.triage.api import Mailbox
+from vieraugen.desks.invoicing.books.python import Books
+from vieraugen.desks.invoicing.contacts.python import Contacts
 from vieraugen.desks.invoicing.python import Invoices
 from vieraugen.models import Model
 from vieraugen.opening import Clock, local_time, open_context
@@ -25,6 +27,8 @@ class Office:
         self.ctx, self._stack = ctx, stack
         self.proposals = Proposals(ctx)
         self.invoices = Invoices(ctx)
+        self.contacts = Contacts(ctx)
+        self.books = Books(ctx)
         self.claims = Claims(ctx)
         self.mail = Mailbox(ctx)
 

@@ -2,6 +2,8 @@
 
 import typer
 
+from vieraugen.desks.invoicing.books import commands as books
+from vieraugen.desks.invoicing.contacts import commands as contacts
 from vieraugen.desks.invoicing.issuing import commands as issuing
 
 app = typer.Typer()
@@ -10,3 +12,5 @@ app.add_typer(issuing.invoice, name="invoice")
 app.add_typer(issuing.offer, name="offer")
 app.add_typer(issuing.article, name="article")
 app.add_typer(issuing.recurring, name="recurring")
+app.add_typer(contacts.app)
+app.add_typer(books.app)

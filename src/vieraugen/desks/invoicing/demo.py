@@ -10,6 +10,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.records import parse
 from vieraugen.desks.invoicing import articles, invoices, offers
 from vieraugen.desks.invoicing.articles import Article
+from vieraugen.desks.invoicing.books import demo as books
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.drafts import InvoiceDraft, OfferDraft
 from vieraugen.desks.invoicing.issuing import complete, filing
@@ -36,6 +37,7 @@ def fill(ctx: Context) -> None:
         with ctx.store.write() as db:
             offer_id = offers.book(then, db, complete.offer(db, parse(OfferDraft, draft)))
         filing.file_offer(ctx, offer_id)
+    books.fill(ctx)
     for draft in data["proposals"]:
         proposals.propose(ctx, "invoice.issue", draft)
 

@@ -3,7 +3,9 @@
 from vieraugen.core.desk import Desk
 from vieraugen.desks.invoicing import demo, recurring
 from vieraugen.desks.invoicing.articles import SaveArticle
+from vieraugen.desks.invoicing.books import desk as books
 from vieraugen.desks.invoicing.company import Company
+from vieraugen.desks.invoicing.contacts import desk as contacts
 from vieraugen.desks.invoicing.drafting import tools as drafting
 from vieraugen.desks.invoicing.issuing.actions import CancelInvoice, IssueInvoice, MakeOffer
 from vieraugen.desks.invoicing.issuing.schedules import StartRecurring, StopRecurring
@@ -23,3 +25,5 @@ desk = Desk(
     periodic=[recurring.propose_due],
     demo=demo.fill,
 )
+contacts.add_to(desk)
+books.add_to(desk)

@@ -105,7 +105,7 @@ class RecordPayment(Action[PaymentDraft, Received]):
             (say("books.invoice"), payload.invoice),
             (say("books.customer"), payload.customer),
             (say("books.paid_on"), payload.paid_on),
-            (say("field.method"), say(f"choice.{payload.method}")),
+            (say("books.method"), say(f"choice.{payload.method}")),
             (say("payment.open_before"), money(payload.open_before)),
             (say("books.payment"), money(payload.amount)),
             (say("field.skonto"), money(payload.skonto) if payload.skonto else None),

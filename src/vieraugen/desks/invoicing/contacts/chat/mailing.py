@@ -1,4 +1,4 @@
-"""The tool `write_mail`: a reminder or an invoice, written by code, or a text by the model."""
+"""The tool `mail_contact`: a reminder or an invoice, written by code, or a text by the model."""
 
 import asyncio
 import re
@@ -51,7 +51,7 @@ _ENGLISH_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 
 
 class WriteMail(ReadingTool):
-    name = "write_mail"
+    name = "mail_contact"
 
     def prompts(self) -> list[Prompt]:
         return [*super().prompts(), self.prompt(prompts_beside(__file__)["mail_text"])]

@@ -16,7 +16,7 @@ PYTHON = Path(
     os.environ.get("PREF_VOTING_PYTHON") or Path(__file__).parents[2] / ".venv-oracle/bin/python"
 )
 MISSING = "pref_voting is not installed: see tests/council/oracle.py"
-MOST_KEMENY_OPTIONS = 8
+MOST_KEMENY_OPTIONS = 9
 
 
 def winners_of(jobs):
@@ -58,8 +58,9 @@ def _count(job):
     }
     # It tries every order of equal margins, and this form gives up where those are too many.
     ranked_pairs = peer.ranked_pairs_with_test(profile)
-    if not ranked_pairs and profile.num_cands <= 6:
-        ranked_pairs = peer.ranked_pairs(profile, algorithm="from_stacks")
+    if not ranked_pairs and len(smith := peer.top_cycle(profile)) <= 7:
+        # Options outside the Smith set cannot affect the method, and without them it can finish.
+        ranked_pairs = peer.ranked_pairs(profile, smith, algorithm="from_stacks")
     if ranked_pairs:
         found["ranked_pairs"] = ranked_pairs
     if profile.num_cands <= MOST_KEMENY_OPTIONS:

@@ -24,6 +24,7 @@ from vieraugen.texts import Text, say, verbatim
 # Older hosted models refuse a JSON schema; small local ones need it to keep to the format.
 _CONSTRAINED = ("local:", "ollama:")
 _LONGEST_QUOTED_REPLY = 2000
+REASON_LENGTH = 300
 
 
 class AgentOutput(TypedDict):
@@ -62,7 +63,7 @@ class Agent:
         max_retries: int = 2,
         strict: bool = True,
         temperature: float | None = None,
-        reason_length: int = 300,
+        reason_length: int = REASON_LENGTH,
         background: bool = False,
     ) -> None:
         self.model = _connected(provider, model, api_key, base_url)
@@ -132,13 +133,16 @@ class Agent:
                 fault = say("council.retries_spent", tries=len(used), cause=last.errors[0].text)
         except Exception as error:
             fault, model_failed = cause_of(error), True
+        reasoning = parsed["reasoning"] if parsed else ""
+        if reasons and first.schema and len(reasoning) == self.reason_length:
+            reasoning += "…"  # the grammar cut it off
         return Vote(
             agent=self.name,
             model=self.model.name,
             weight=self.weight,
             order_shown=tuple(index + 1 for index in order),
             utilities=_utilities(parsed, order) if parsed else None,
-            reasoning=parsed["reasoning"] if parsed else "",
+            reasoning=reasoning,
             abstained=fault,
             model_failed=model_failed,
             retries=max(len(used) - 1, 0),

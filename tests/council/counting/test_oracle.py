@@ -1,12 +1,10 @@
 import random
-from pathlib import Path
 
 import pytest
 
 from tests.council import oracle
 from vieraugen.council import Ballots, aggregate, read_election
 
-ELECTIONS = Path(__file__).parents[4] / "shared/data/elections"
 pytestmark = pytest.mark.skipif(not oracle.PYTHON.exists(), reason=oracle.MISSING)
 
 
@@ -36,13 +34,12 @@ def test_winners_equal_pref_votings_on_random_profiles(profiles):
 
 
 @pytest.mark.soak
-@pytest.mark.skipif(not ELECTIONS.exists(), reason="the PrefLib elections are not here")
-def test_winners_equal_pref_votings_in_real_elections():
-    files = sorted(ELECTIONS.glob("*.[st]o[ci]"))
+def test_winners_equal_pref_votings_in_real_elections(shared_data):
+    files = sorted(shared_data.glob("elections/*.[st]o[ci]"))
     assert files
     for file, expected in zip(
         files, oracle.winners_of([{"file": str(f)} for f in files]), strict=True
     ):
         ballots = read_election(file).ballots
-        assert "ranked_pairs" in expected
+        assert "ranked_pairs" in expected, file.name
         assert {m: aggregate(ballots, m)["winners"] for m in expected} == expected, file.name

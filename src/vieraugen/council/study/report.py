@@ -9,6 +9,7 @@ from vieraugen.council.decision import support
 from vieraugen.council.minutes import Minutes, ballots_of
 from vieraugen.council.votes import Vote
 from vieraugen.council.waves import next_wave
+from vieraugen.texts import Text
 
 Held = tuple[Minutes, int | None]
 _WIDTH, _BAR_HEIGHT = 640, 28
@@ -40,8 +41,11 @@ class Row:
 
 @dataclass(frozen=True)
 class Report:
+    """`outages` has the cause of each vote that a model failed to give. Resuming asks again."""
+
     questions: int
     rows: tuple[Row, ...]
+    outages: tuple[Text, ...]
 
     def table(self) -> str:
         """In Markdown."""
@@ -94,7 +98,8 @@ def report_on(held: Sequence[Held], methods: Sequence[str]) -> Report:
         counted = [(replace(m, rules=replace(m.rules, method=method)), a) for m, a in held]
         rows.append(_row(method, "method", counted))
         rows.append(_row(method, "stopping early", [(_stopped_early(m), a) for m, a in counted]))
-    return Report(len(held), tuple(rows))
+    failed = (vote for minutes, _ in held for vote in minutes.votes if vote.model_failed)
+    return Report(len(held), tuple(rows), tuple(v.abstained for v in failed if v.abstained))
 
 
 def _row(name: str, kind: Literal["agent", "method", "stopping early"], held: list[Held]) -> Row:

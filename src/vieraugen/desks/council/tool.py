@@ -1,0 +1,93 @@
+"""`council_agent`: the model reads the options from the request, and the council votes on them."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from rapidfuzz import fuzz
+
+from vieraugen.core.blocks import Question
+from vieraugen.core.findings import Finding
+from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.records import parse
+from vieraugen.core.refine import refine
+from vieraugen.core.tools import Outcome, Tool
+from vieraugen.core.turn import Turn, readable
+from vieraugen.desks.council import members, views
+from vieraugen.desks.council.sitting import MOST_OPTIONS, Motion, Sitting
+from vieraugen.models import Exchange, Model, Prompt, Reply
+from vieraugen.models.model import OnText, Readiness
+from vieraugen.models.schemas import one_line, record, several, words
+from vieraugen.texts import say
+
+_SIMILAR_ENOUGH = 80
+
+
+class AskCouncil(Tool):
+    name = "ask_council"
+    agent = members.AGENT
+    description = "Let the council of models vote on a question or between options."
+    requests = (
+        "Lass den Rat abstimmen: leasen oder kaufen?",
+        "Put it to a vote: should we open on Saturdays?",
+    )
+
+    def prompts(self) -> list[Prompt]:
+        return [self._prompt("")]
+
+    async def use(self, turn: Turn) -> Outcome:
+        last = turn.continues
+        followed = last and last.name == self.name and not last.asked_back
+        request = f"{last.request}\n{turn.request}" if last and followed else turn.request
+        prompt = self._prompt(request)
+        refined = await refine(
+            lambda failed: turn.fill(prompt, failed),
+            lambda draft: _invented(draft, request),
+            repairs=1,
+            record=turn.record,
+        )
+        options = list({o.casefold(): o for o in readable(refined.best)["options"]}.values())
+        if not refined.passed or len(options) < 2:
+            return Outcome([Question(say("council.which_options"))])
+        motion = parse(Motion, {"council_question": request, "council_options": options})
+        agents = await asyncio.to_thread(members.seated, turn.ctx)
+        for agent in agents:
+            agent.model = _Counted(replace(turn, model=agent.model))
+        sitting = await asyncio.to_thread(Sitting, turn.ctx, agents, motion)
+        poll = await sitting.hold(lambda vote: turn.status(say("council.voted", name=vote.agent)))
+        return Outcome(views.whole(poll), {"question": request, "options": options})
+
+    def _prompt(self, request: str) -> Prompt:
+        wording = prompts_beside(__file__)["options"]
+        examples = tuple(
+            Exchange(text, one_line({"options": options}))
+            for text, options in wording["examples"].items()
+        )
+        schema = record({"options": several(words(120), MOST_OPTIONS, least=0)})
+        return Prompt(self.system(wording["system"]), request, examples, schema=schema)
+
+
+class _Counted(Model):
+    """Sends a member's calls through the run, which counts them."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn, self.name = turn, turn.model.name
+
+    async def complete(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
+        return await self._turn.write(prompt, on_text)
+
+    _call = complete
+
+    def readiness(self) -> Readiness:
+        return self._turn.model.readiness()
+
+
+def _invented(draft: dict[str, Any], request: str) -> Iterator[Finding]:
+    answers = {word for key in ("yes", "no") for word in vars(say(key)).values()}
+    for option in draft["options"]:
+        written = option.casefold()
+        if written not in answers and (
+            fuzz.partial_ratio(written, request.casefold()) < _SIMILAR_ENOUGH
+        ):
+            yield Finding.error("council-option", option=option)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from imapclient import IMAPClient
 
-from tests.services.mail.smtp_server import PASSWORD, TOKEN, free_port
+from tests.services.mail.smtp_server import PASSWORD, TOKEN
+from tests.support.ports import free_port
 
 CONFIGURATION = """
 base_dir = {folder}/run

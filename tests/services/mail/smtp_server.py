@@ -1,19 +1,14 @@
 """A real SMTP server on loopback, which can be told to misbehave."""
 
-import socket
 from base64 import b64decode
 from email import message_from_bytes, policy
 
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
+from tests.support.ports import free_port
+
 USER, PASSWORD, TOKEN = "schaden@firma.example", "grüne Tür 7", "token-1"
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class SmtpServer:

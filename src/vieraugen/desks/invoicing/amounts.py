@@ -24,6 +24,12 @@ def plain(number: Decimal) -> Decimal:
     return Decimal(f"{number.normalize():f}")
 
 
+def net_price(gross: Decimal, rate: Decimal, quantity: Decimal = Decimal(1)) -> Decimal:
+    """With enough places that quantity times net price is still right to the cent."""
+    places = Decimal(1).scaleb(-4 - max(quantity.adjusted(), 0))
+    return _without_vat(gross, rate).quantize(places, ROUND_HALF_UP)
+
+
 def position(
     description: str,
     quantity: Decimal,
@@ -36,18 +42,14 @@ def position(
     if price < 0:
         # BR-27 forbids a negative price.
         quantity, price = -quantity, -price
-    net_price = price
-    if price_is_gross:
-        # Enough places that quantity times net price is still right to the cent.
-        places = Decimal(1).scaleb(-4 - max(quantity.adjusted(), 0))
-        net_price = _without_vat(price, rate).quantize(places, ROUND_HALF_UP)
-    amount, quoted = cents(quantity * net_price), cents(quantity * price)
+    net = net_price(price, rate[1], quantity) if price_is_gross else price
+    amount, quoted = cents(quantity * net), cents(quantity * price)
     discount = percent_of(amount, discount_percent)
     return Position(
         description=description,
         quantity=plain(quantity),
         unit=unit,
-        unit_price=_as_price(net_price),
+        unit_price=_as_price(net),
         discount_percent=plain(discount_percent) if discount_percent else None,
         discount=discount,
         net=amount - discount,
@@ -75,8 +77,8 @@ def vat_breakdown(
         nets[line.category, line.vat_rate] += line.net
         supplied[line.category, line.vat_rate] += ZERO if line.deducts else line.quoted
     shares = []
-    for rate, part in zip(nets, _split(discount, list(supplied.values())), strict=True):
-        net_part = cents(_without_vat(part, rate)) if prices_are_gross else part
+    for rate, part in zip(nets, split(discount, list(supplied.values())), strict=True):
+        net_part = cents(_without_vat(part, rate[1])) if prices_are_gross else part
         net = nets[rate] - net_part
         vat = percent_of(net, rate[1])
         shares.append(VatShare(category=rate[0], rate=rate[1], net=net, vat=vat, discount=net_part))
@@ -95,7 +97,7 @@ def promised(lines: Sequence[Position], discount: Decimal, prices_are_gross: boo
     return gross_of(vat_breakdown(supplied, discount, prices_are_gross))
 
 
-def _split(amount: Decimal, weights: Sequence[Decimal]) -> Iterator[Decimal]:
+def split(amount: Decimal, weights: Sequence[Decimal]) -> Iterator[Decimal]:
     """In proportion, and to the cent: each part is cut from what the earlier ones left."""
     weights = [max(weight, ZERO) for weight in weights]
     remaining = total(weights)
@@ -105,8 +107,8 @@ def _split(amount: Decimal, weights: Sequence[Decimal]) -> Iterator[Decimal]:
         yield part
 
 
-def _without_vat(amount: Decimal, rate: Rate) -> Decimal:
-    return amount * 100 / (100 + rate[1])
+def _without_vat(amount: Decimal, rate: Decimal) -> Decimal:
+    return amount * 100 / (100 + rate)
 
 
 def _as_price(price: Decimal) -> Decimal:

@@ -8,11 +8,13 @@ from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.contacts import desk as contacts
 from vieraugen.desks.invoicing.drafting import tools as drafting
 from vieraugen.desks.invoicing.issuing.actions import CancelInvoice, IssueInvoice, MakeOffer
+from vieraugen.desks.invoicing.issuing.chat.acting import ActOnInvoice
+from vieraugen.desks.invoicing.issuing.chat.pricing import SaveArticleTool
 from vieraugen.desks.invoicing.issuing.schedules import StartRecurring, StopRecurring
 
 desk = Desk(
     "invoicing",
-    tools=[*drafting.TOOLS],
+    tools=[*drafting.TOOLS, ActOnInvoice(), SaveArticleTool()],
     actions=[
         IssueInvoice(),
         CancelInvoice(),

@@ -8,8 +8,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from vieraugen.core.blocks import Table
-from vieraugen.core.cards import LARGEST_ID
-from vieraugen.desks.invoicing import wording
+from vieraugen.desks.invoicing import numbering, wording
 from vieraugen.desks.invoicing.books.balances import balances
 from vieraugen.desks.invoicing.invoices import ENTRIES, Entry, invoices, is_cancelled
 from vieraugen.services import contacts
@@ -37,9 +36,16 @@ def newest(
     db: Db, today: date, search: str = "", limit: int | None = None, offset: int = 0
 ) -> list[Listed]:
     """`search` is an invoice's number or its counter, or the start of a customer's words."""
-    query = _WITH_BALANCE.order_by(invoices.c.issue_date.desc(), invoices.c.id.desc())
-    if search := search.strip():
-        query = query.where(_matching(db, search))
+    wanted = [_matching(db, search.strip())] if search.strip() else []
+    return select(db, today, *wanted, limit=limit, offset=offset)
+
+
+def select(
+    db: Db, today: date, *wanted: sa.ColumnElement[bool], limit: int | None = None, offset: int = 0
+) -> list[Listed]:
+    query = _WITH_BALANCE.where(*wanted).order_by(
+        invoices.c.issue_date.desc(), invoices.c.id.desc()
+    )
     return [_listed(row, today) for row in db.execute(query.limit(limit).offset(offset))]
 
 
@@ -66,9 +72,7 @@ def as_table(found: list[Listed]) -> Table:
 
 
 def _matching(db: Db, search: str) -> sa.ColumnElement[bool]:
-    numbered: sa.ColumnElement[bool] = invoices.c.number.in_([search, search.upper()])
-    if search.isdecimal() and len(search) <= 10 and int(search) <= LARGEST_ID:
-        numbered |= invoices.c.counter == int(search)
+    numbered = numbering.named(invoices, search)
     if db.scalar(sa.select(sa.exists().where(numbered))):
         return numbered
     customers = contacts.listing(db, search, limit=_MOST_CUSTOMERS)

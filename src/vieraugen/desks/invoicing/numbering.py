@@ -55,6 +55,12 @@ def next_number(db: Db, table: sa.Table, number_format: str, day: date, first: i
     return Numbered(written(number_format, day, counter), number_format, series, counter)
 
 
+def named(table: sa.Table, said: str) -> sa.ColumnElement[bool]:
+    """People give the whole number in either case, or only its counter."""
+    whole = table.c.number.in_([said, said.upper()])
+    return whole | (table.c.counter == int(said)) if said.isdecimal() and len(said) < 10 else whole
+
+
 def written(number_format: str, day: date, counter: int) -> str:
     return _COUNTER.sub(lambda n: str(counter).zfill(len(n[1])), _dated(number_format, day))
 

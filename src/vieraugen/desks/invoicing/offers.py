@@ -59,6 +59,7 @@ _SETTLED_BY = (
     .where(~is_cancelled)
     .scalar_subquery()
 )
+NOT_INVOICED = _SETTLED_BY.is_(None)
 _OFFERS = sa.select(
     *offers.c["id", "number", "contact_id", "buyer_name", "issue_date", "valid_until"],
     *offers.c["gross", "document_id"],
@@ -84,11 +85,11 @@ def book(ctx: Context, db: Db, offer: Invoice) -> int:
 
 
 def listing(
-    db: Db, limit: int | None = None, offset: int = 0, contact_id: int | None = None
+    db: Db, *wanted: sa.ColumnElement[bool], limit: int | None = None, offset: int = 0
 ) -> list[Offer]:
     """Newest first."""
-    query = _OFFERS.where(offers.c.contact_id == contact_id) if contact_id else _OFFERS
-    return [Offer(**row._mapping) for row in db.execute(query.limit(limit).offset(offset))]
+    query = _OFFERS.where(*wanted).limit(limit).offset(offset)
+    return [Offer(**row._mapping) for row in db.execute(query)]
 
 
 def by_number(db: Db, number: str) -> Offer:

@@ -110,7 +110,7 @@ def list_offers(limit: Limit = None, as_json: Json = False) -> None:
     from vieraugen.desks.invoicing.issuing import overviews
 
     with opened() as ctx, ctx.store.read() as db:
-        found, today = offers.listing(db, limit), ctx.today()
+        found, today = offers.listing(db, limit=limit), ctx.today()
     if as_json:
         _emit_all(vars(one) | {"state": one.state(today)} for one in found)
     else:

@@ -37,11 +37,20 @@ def _reference(db: Db, invoice: Invoice, earlier: Earlier) -> Iterator[Finding]:
         yield Finding.error("credit-too-large", field="lines", number=number, left=money(left))
     if entry.contact_id != invoice.buyer.id:
         yield Finding.error("another-buyer", field="buyer", number=number, name=entry.buyer_name)
+    if invoice.kind == "correction" and _unchanged(invoice, invoices.snapshot(db, earlier.id)):
+        yield Finding.warning("correction-unchanged", number=number)
     if invoice.kind == "credit_note" and earlier.vat:
         charged = {(share.category, share.rate) for share in earlier.vat}
         for share in invoice.vat:
             if (share.category, share.rate) not in charged:
                 yield Finding.error("rate-not-charged", "lines", number=number, rate=share.rate)
+
+
+def _unchanged(correction: Invoice, original: Invoice | None) -> bool:
+    compared = set(Invoice.model_fields) - {"kind", "refers_to", "issue_date", "offer"}
+    return original is not None and all(
+        getattr(correction, name) == getattr(original, name) for name in compared
+    )
 
 
 def _deduction(db: Db, invoice: Invoice, instalment: Earlier) -> Iterator[Finding]:

@@ -120,7 +120,7 @@ def from_invoice(
 @router.get("/offers")
 def offer_list(request: Request, ctx: Ctx, page: Page = 1) -> Response:
     with ctx.store.read() as db:
-        found = offers.listing(db, PAGE + 1, (page - 1) * PAGE)
+        found = offers.listing(db, limit=PAGE + 1, offset=(page - 1) * PAGE)
     table = overviews.of_offers(found[:PAGE], ctx.today())
     return render(request, "offers.html", table=table, page=page, more=len(found) > PAGE)
 

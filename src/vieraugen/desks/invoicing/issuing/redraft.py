@@ -13,6 +13,8 @@ from vieraugen.services import contacts
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 
+_UNDISCOUNTED = {"discount_percent": None, "discount_amount": None}
+
 
 def from_offer(db: Db, number: str) -> InvoiceDraft:
     """A final invoice, if instalments were invoiced on the offer."""
@@ -36,10 +38,8 @@ def instalment(db: Db, offer_number: str, percent: Decimal) -> InvoiceDraft:
         )
         for share in offer.vat
     ]
-    undiscounted = {"discount_percent": None, "discount_amount": None, "prices_are_gross": False}
-    return _draft(
-        db, offer, offer=offer.number, kind="instalment", lines=lines, note="", **undiscounted
-    )
+    changes = {"lines": lines, "prices_are_gross": False, **_UNDISCOUNTED}
+    return _draft(db, offer, offer=offer.number, kind="instalment", note="", **changes)
 
 
 def correction(db: Db, number: str) -> InvoiceDraft:
@@ -51,6 +51,22 @@ def correction(db: Db, number: str) -> InvoiceDraft:
 def credit_note(db: Db, number: str) -> InvoiceDraft:
     invoice = _current(db, number)
     return _draft(db, invoice, kind="credit_note", note="", **_same_supply(invoice))
+
+
+def partial_credit(
+    db: Db, number: str, percent: Decimal | None, gross: Decimal | None
+) -> InvoiceDraft:
+    """That percentage or gross amount, spread over the invoice's VAT rates in proportion."""
+    invoice = _current(db, number)
+    credit = amounts.cents(gross) if gross else amounts.percent_of(invoice.amount_due, percent)
+    parts = amounts.split(credit, [share.net + share.vat for share in invoice.vat])
+    description = say("invoice.credit_line", number=invoice.number)(invoice.language)
+    lines = [
+        {"description": description, "unit_price": part, "vat_rate": share.rate}
+        for share, part in zip(invoice.vat, parts, strict=True)
+    ]
+    changes = {"lines": lines, "prices_are_gross": True, **_UNDISCOUNTED, **_same_supply(invoice)}
+    return _draft(db, invoice, kind="credit_note", note="", **changes)
 
 
 def repeat(db: Db, number: str) -> InvoiceDraft:

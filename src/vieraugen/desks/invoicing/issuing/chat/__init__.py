@@ -1,0 +1,1 @@
+"""The chat's tools for what was issued already, and for articles."""

@@ -1,0 +1,100 @@
+"""Cancelling, crediting, correcting and repeating an invoice, and invoicing an offer."""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any, get_args
+
+from vieraugen.core.blocks import Paragraph, Question
+from vieraugen.core.cards import Origin
+from vieraugen.core.records import Record
+from vieraugen.core.tools import Outcome, Tool, announce
+from vieraugen.core.turn import Turn
+from vieraugen.desks.invoicing import invoices, recurring
+from vieraugen.desks.invoicing.drafts import CancelDraft, SaleDraft
+from vieraugen.desks.invoicing.issuing import redraft
+from vieraugen.desks.invoicing.issuing.chat import finding, reading
+from vieraugen.desks.invoicing.issuing.chat.finding import Mention, Unclear
+from vieraugen.desks.invoicing.issuing.schedules import RecurringDraft
+from vieraugen.models import Prompt
+from vieraugen.models.schemas import BOOLEAN, one_of, record, words
+from vieraugen.services.figures import find_figures
+from vieraugen.store.database import Db
+from vieraugen.texts import say
+
+_ON_OFFERS = ("accept", "instalment")
+_DEEDS = ("cancel", "credit", "correct", "copy", "recur", *_ON_OFFERS)
+
+
+class ActOnInvoice(Tool):
+    name = "act_on_invoice"
+    agent = "crm_agent"
+    description = "Cancel, credit, correct or repeat an issued invoice; invoice an accepted offer."
+    requests = ("Storniere die Rechnung R-204", "Birk accepted our offer, turn it into an invoice")
+
+    def prompts(self) -> list[Prompt]:
+        return [reading.prompt_for(self, "act")]
+
+    async def use(self, turn: Turn) -> Outcome:
+        figures = find_figures(turn.request, turn.ctx.language)
+        not_numbers = {f.written for f in figures if f.percent or f.currency}
+        numbers = [n for n in finding.possible_numbers(turn.request) if n not in not_numbers]
+        offered = {
+            "number": one_of(numbers),
+            "customer": words(80),
+            "latest": BOOLEAN,
+            "amount": one_of(f.written for f in figures if not f.percent),
+            "percent": one_of(f.written for f in figures if f.percent),
+            "every": one_of(get_args(recurring.Every)),
+            "reason": words(200),
+        }
+        said = await reading.read(turn, self.prompts()[0], record({"do": one_of(_DEEDS)}, offered))
+        values = {figure.written: abs(figure.value) for figure in figures}
+        wish = said | {key: values[said[key]] for key in ("amount", "percent") if key in said}
+        try:
+            action, draft = await turn.read(
+                lambda db: _draft(db, turn.ctx.today(), turn.request, wish)
+            )
+        except Unclear as unclear:
+            return Outcome(unclear.blocks, said)
+        blocks = announce(await turn.propose(action, draft, Origin()))
+        if said["do"] == "correct":
+            blocks.append(Paragraph(say("invoice.say_what_changes"), "quiet"))
+        return Outcome(blocks, said)
+
+
+def _draft(db: Db, today: date, request: str, wish: Mapping[str, Any]) -> tuple[str, Record]:
+    mention = Mention(wish.get("number", ""), wish.get("customer", ""), wish.get("latest", False))
+    which = finding.which_offer if wish["do"] in _ON_OFFERS else finding.which_invoice
+    number = which(db, today, request, mention)
+    percent: Decimal | None = wish.get("percent")
+    match wish["do"]:
+        case "cancel":
+            return "invoice.cancel", CancelDraft(invoice=number, reason=wish.get("reason", ""))
+        case "recur" if "every" in wish:
+            return "recurring.start", _schedule(db, today, number, wish["every"])
+        case "recur":
+            raise Unclear(Question(say("recurring.how_often")))
+        case "credit" if percent or wish.get("amount"):
+            draft = redraft.partial_credit(db, number, percent, wish.get("amount"))
+        case "credit":
+            raise Unclear(Question(say("invoice.credit_how_much", number=number)))
+        case "correct":
+            draft = redraft.correction(db, number)
+        case "copy":
+            draft = redraft.repeat(db, number)
+        case "accept" | "instalment" if percent:
+            draft = redraft.instalment(db, number, percent)
+        case "instalment":
+            raise Unclear(Question(say("offer.instalment_how_much", number=number)))
+        case _:
+            draft = redraft.from_offer(db, number)
+    return "invoice.issue", draft
+
+
+def _schedule(db: Db, today: date, number: str, every: recurring.Every) -> RecurringDraft:
+    """It carries on where the invoice left off, but not in the past."""
+    invoice = invoices.load(db, invoices.current(db, number).id)
+    covered = invoice.supply_end or recurring.period(every, invoice.supply_date, 0)[1]
+    sale = redraft.repeat(db, number).model_dump(include=set(SaleDraft.model_fields))
+    return RecurringDraft(**sale, every=every, first_day=max(covered + timedelta(1), today))

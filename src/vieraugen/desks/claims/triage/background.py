@@ -104,7 +104,7 @@ def work(ctx: Context, _argument: str) -> None:
             asker = ctx.acting(actors.find_user(db, row.user_id)).speaking(row.language)
         finished, problem = queue.c.mail_id == row.mail_id, None
         try:
-            sorting.triage(asker, row.mail_id)
+            sorting.triage(asker, row.mail_id, background=True)
         except StoreError:
             raise  # the job stays queued
         except ModelError as error:

@@ -29,8 +29,8 @@ from vieraugen.texts import Text, say
 AGENT = "triage_agent"
 
 
-def triage(ctx: Context, mail_id: int) -> Triage:
-    """Outside a chat, and behind it in the model's queue. With no model, code does its part."""
+def triage(ctx: Context, mail_id: int, *, background: bool = False) -> Triage:
+    """With no model, code does its part alone. In the `background`, chat goes first."""
     with ctx.store.read() as db:
         reader = Reader(mailbox.load(db, mail_id))
     model = ctx.models.for_agent(AGENT)
@@ -39,7 +39,7 @@ def triage(ctx: Context, mail_id: int) -> Triage:
 
     async def fill(prompt: Prompt) -> dict[str, Any]:
         assert prompt.schema
-        asked = replace(prompt, background=True, temperature=ctx.models.temperature(AGENT))
+        asked = replace(prompt, background=background, temperature=ctx.models.temperature(AGENT))
         return (await model.complete(asked)).parsed(prompt.schema)
 
     ctx = ctx.acting(replace(ctx.actor, model=model.name))

@@ -85,6 +85,7 @@ def test_a_file_past_the_limit_is_refused(ctx):
         "Content-Type: text/plain; charset=iso-8859-15\n\nGrüße, 5 €".encode("iso-8859-15"),
         "Content-Type: text/plain; charset=nonsense\n\nGrüße, 5 €".encode(),
         b"Content-Type: text/html\n\n<title>t</title><style>p{}</style>Gr&uuml;&szlig;e, 5 &euro;",
+        b"Content-Transfer-Encoding: Quoted-Printable \n\nGr=C3=BC=C3=9Fe, 5 =E2=82=AC",
         "Content-Type: multipart/mixed; boundary=never\n\nGrüße, 5 €".encode(),
     ],
 )

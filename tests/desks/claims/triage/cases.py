@@ -2,7 +2,8 @@
 
 NOTICE = """Guten Tag,
 
-am 3. März ist mir in Kassel ein Lieferwagen (F-LW 9) in die Seite gefahren. Mein Wagen ist KS-EL 31.
+am 3. März ist mir in Kassel ein Lieferwagen (F-LW 9) in die Seite gefahren.
+Mein Wagen ist KS-EL 31.
 Versicherungsschein-Nr.: 4711-0815
 Sie erreichen mich unter 0561 123456.
 

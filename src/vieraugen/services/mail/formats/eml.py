@@ -22,6 +22,7 @@ MEDIA_TYPE = "message/rfc822"
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 _MEDIA_TYPE = re.compile(r"[a-z0-9.+-]{1,60}/[a-z0-9.+-]{1,100}")
 _MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
+_ENCODINGS = ("base64", "quoted-printable")
 _LONGEST_HEADER = 20_000
 _AS_RECEIVED = policy.default.clone(refold_source="none")
 
@@ -126,11 +127,15 @@ def _part(message: Message, cut: bool) -> Part:
 
 
 def _content(message: Message) -> bytes:
+    label = next(_raw(message, "content-transfer-encoding"), "").lower()
+    encoding = next((known for known in _ENCODINGS if known in label), None)
     if not message.is_multipart():
+        if encoding:  # the library decodes only a label with no space or comment around it
+            message.replace_header("Content-Transfer-Encoding", encoding)
         return cast(bytes | None, message.get_payload(decode=True)) or b""
     inner = cast(list[Message], message.get_payload())
     content = b"".join(part.as_bytes(policy=_AS_RECEIVED) for part in inner)
-    if next(_raw(message, "content-transfer-encoding"), "").lower() != "base64":
+    if encoding != "base64":
         return content
     # Forbidden for an attached mail, yet common; the parser leaves it encoded.
     encoded = message_from_bytes(b"Content-Transfer-Encoding: base64\n\n" + content)

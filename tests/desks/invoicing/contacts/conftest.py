@@ -1,0 +1,1 @@
+from tests.support.books import firm  # noqa: F401

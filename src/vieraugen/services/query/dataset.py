@@ -14,10 +14,14 @@ Kind = Literal["text", "money", "number", "date"]
 
 @dataclass(frozen=True)
 class Choice:
-    """Words that stand for one or more stored values, as "offen" does for two statuses."""
+    """Words that stand for one or more stored values, as "offen" does for two statuses.
+
+    `opposite` is what their negation means, if not all the rest: unpaid is not cancelled.
+    """
 
     values: tuple[str, ...]
     words: tuple[str, ...]
+    opposite: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -156,8 +156,13 @@ class Reading:
         for mention in (*self._identifiers, *self._one_field_each(meant)):
             span = (mention.start, mention.end)
             negated = any(overlap(span, other) for other in excluded) or self._negated(span)
-            key: tuple[str, Test] = mention.field.name, "is_not" if negated else "is"
-            chosen.setdefault(key, {}).update(dict.fromkeys(mention.values))
+            opposites = {choice.values: choice.opposite for choice in mention.field.choices}
+            opposite = opposites.get(mention.values) if negated else None
+            key: tuple[str, Test] = (
+                mention.field.name,
+                "is_not" if negated and not opposite else "is",
+            )
+            chosen.setdefault(key, {}).update(dict.fromkeys(opposite or mention.values))
         filters = [Filter(field=f, test=test, values=tuple(v)) for (f, test), v in chosen.items()]
 
         explained = [(m.start, m.end) for m in (*meant, *self._identifiers, *self._mentions.fields)]

@@ -48,7 +48,7 @@ def dataset(ctx: Context, db: Db) -> Dataset:
     statuses = [
         Choice(("open", "overdue"), _words("unpaid")),
         Choice(("overdue",), _words("overdue")),
-        Choice(("paid",), _words("paid")),
+        Choice(("paid",), _words("paid"), opposite=("open", "overdue")),
         Choice(("cancelled",), _words("cancelled")),
     ]
     kinds = [Choice((kind,), _words(kind)) for kind in ("credit_note", "instalment", "final")]

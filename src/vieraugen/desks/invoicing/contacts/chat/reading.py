@@ -15,6 +15,7 @@ from vieraugen.core.refine import refine
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.invoicing.books.references import Numbers, is_telling
+from vieraugen.desks.invoicing.drafting.buyer import chosen_in
 from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.errors import NotFound
 from vieraugen.models import Exchange, Prompt
@@ -27,6 +28,7 @@ from vieraugen.texts import say
 
 Marks = dict[str, Any]
 _WORD = re.compile(r"\w(?:[\w.@/&+-]*\w)?")
+_LABEL = re.compile(r"#(\d+)\)$")
 _LONGEST_NAME = 6
 _MOST_WORDS = 60
 
@@ -56,11 +58,11 @@ class ReadingTool(Tool):
 
     async def use(self, turn: Turn) -> Outcome:
         last = turn.continues
-        # An answer that was one of our choices changes nothing about the rest of the request.
-        chose = (
-            last and last.asked_back and last_line(turn) in (last.notes or {}).get("choices", ())
-        )
-        marks = last.arguments if last and chose else await self.read(turn)
+        # Choosing among what we offered changes nothing about the rest of the request.
+        if last and last.asked_back and (chosen := await turn.read(lambda db: _chosen(db, turn))):
+            turn, marks = replace(turn, request=f"{last.request}\n{chosen}"), last.arguments
+        else:
+            marks = await self.read(turn)
         try:
             return replace(await self.act(turn, marks), arguments=marks)
         except MustAsk as asked:
@@ -83,8 +85,14 @@ class ReadingTool(Tool):
         return marks
 
 
-def last_line(turn: Turn) -> str:
-    return turn.request.rpartition("\n")[2]
+def _chosen(db: Db, turn: Turn) -> str | None:
+    notes = turn.continues.notes if turn.continues else None
+    choices, reply = (notes or {}).get("choices", ()), turn.run.request
+    if reply in choices:
+        return reply
+    offered = [int(found[1]) for choice in choices if (found := _LABEL.search(choice))]
+    contact = chosen_in(db, reply, offered).contact if offered else None
+    return contact.label if contact else None
 
 
 def quotes(request: str) -> Schema:
@@ -107,7 +115,7 @@ def whole_name(quote: str, request: str) -> str:
 def contact_meant(db: Db, turn: Turn, quote: str | None) -> Contact | None:
     """The one that the person chose or named, or else the one last spoken of."""
     for line in reversed(turn.request.splitlines()[1:]):
-        if re.search(r"#\d+\)$", line):
+        if _LABEL.search(line):
             return contacts.resolve(db, line)
     if not quote:
         return _last_spoken_of(db, turn)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support import firm
 from vieraugen import Office
 from vieraugen.__main__ import main
 from vieraugen.models import ScriptedModel
@@ -100,3 +101,10 @@ def cli(database, capsys):
         return Ran(int(ended.value.code or 0), *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def draft(office):
+    """An open proposal for an invoice, in a firm that is set up."""
+    firm.set_up(office)
+    return office.proposals.create("invoice.issue", firm.DRAFT)

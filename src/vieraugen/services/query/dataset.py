@@ -46,7 +46,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Dataset:
-    """`title` names the rows in the plural; `words` are what requests call them, and select nothing.
+    """`title` names the rows in the plural. `words` are what requests call them.
 
     `date` and `amount` are the fields that a request means if it names none, and `listed` those
     that a list shows. `newest` and `oldest` are complete orders. `searched` is lower-case text in

@@ -54,7 +54,7 @@ def _any(values: Sequence[object]) -> Text:
 
 
 def _table(dataset: Dataset, result: Result) -> Table:
-    # A column that the data never fills, such as the claimant in an anonymous export, only distracts.
+    # An empty column, such as the claimant in an anonymous export, only distracts.
     filled = [
         index
         for index, field in enumerate(result.columns)

@@ -1,4 +1,4 @@
-"""What the model fills in: quotes from the request. Code checks them and turns them into a draft."""
+"""What the model fills in: quotes from the request. Code checks them and makes the draft."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

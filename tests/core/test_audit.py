@@ -1,0 +1,62 @@
+import pytest
+
+from tests.support.postgres import on_both_databases
+from vieraugen.core import audit
+
+pytestmark = on_both_databases
+
+
+@pytest.fixture
+def five_entries(ctx):
+    with ctx.store.write() as db:
+        for number in range(1, 6):
+            audit.record(ctx, db, "contact.noted", f"contact {number % 2}", name=f"Person {number}")
+
+
+@pytest.mark.parametrize(
+    ("tampering", "entry"),
+    [
+        ("UPDATE audit_contents SET content = '{}' WHERE seq = 2", 2),
+        ("UPDATE audit_entries SET actor_id = 9 WHERE seq = 3", 3),
+        ("UPDATE audit_entries SET at = '2020-01-01T00:00:00+00:00' WHERE seq = 5", 5),
+        ("UPDATE audit_entries SET seq = 9 WHERE seq = 2", 2),
+        ("DELETE FROM audit_entries WHERE seq = 4", 4),
+        ("DELETE FROM audit_entries WHERE seq = 5", 5),
+        ("DELETE FROM audit_contents WHERE seq = 1", 1),
+    ],
+)
+def test_tampering_is_shown_with_its_place(ctx, cli, five_entries, tampering, entry):
+    assert cli("audit", "verify", "--json").lines[0]["entries"] == 5
+    with ctx.store.write() as db:
+        db.exec_driver_sql(tampering)
+    verdict = cli("audit", "verify", "--json")
+    assert (verdict.status, verdict.lines[0]["ok"]) == (1, False)
+    assert f"Entry {entry} " in verdict.lines[0]["problem"]
+
+
+def test_the_log_still_verifies_after_an_erasure(office, ctx, five_entries):
+    with ctx.store.write() as db:
+        audit.erase(ctx, db, "contact 1")
+        kept = str(db.execute(audit.contents.select()).all())
+    assert "Person 3" not in kept
+    assert "Person 2" in kept
+    assert office.verify_audit_log() == audit.Verdict(ok=True, entries=6)
+
+
+def test_a_proposal_is_on_record_from_draft_to_effect(office, ctx, draft):
+    office.proposals.edit(draft.id, {"due_in_days": 7})
+    office.proposals.approve(draft.id, revision=2)
+    with ctx.store.read() as db:
+        entries = audit.history(db, draft.subject)
+    assert [e.event.partition(".")[2] for e in entries] == ["made", "revised", "approved", "done"]
+    assert entries[2].content["revision"] == 2
+    assert entries[2].content["checks"]
+
+
+def test_a_secret_is_kept_but_never_logged(office, ctx, cli):
+    office.configure("model", {"model": "openai:gpt-4o", "api_key": "sk-very-secret"})
+    office.configure("model", {"model": "openai:gpt-4o-mini"})
+    with ctx.store.read() as db:
+        assert ctx.registry.preferences["model"].load(db).api_key.get_secret_value().endswith("ret")
+        assert "sk-very" not in str(db.execute(audit.contents.select()).all())
+    assert "sk-very" not in cli("model", "set").out

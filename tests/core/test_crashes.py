@@ -36,7 +36,8 @@ def delivered(office):
     mailbox = Mailbox()
     server = Controller(mailbox, hostname="127.0.0.1", port=free_port(), ready_timeout=30)
     server.start()
-    office.configure("mail", {"host": "127.0.0.1", "port": server.port, "security": "none"})
+    smtp = {"smtp_host": "127.0.0.1", "smtp_port": server.port, "smtp_security": "plain"}
+    office.configure("mail", {**smtp, "sender": "rechnung@beratung.example"})
     yield mailbox
     server.stop()
 

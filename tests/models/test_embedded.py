@@ -22,7 +22,9 @@ pytest.importorskip("xllamacpp", reason="xllamacpp has no wheel for this platfor
 
 SMALL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 RULES = "You answer questions on geography, briefly and politely. " * 12
-ENDLESS = Prompt("", "List", schema=record({"items": several(words(40, 40), 200, 200)}), max_tokens=6000)
+ENDLESS = Prompt(
+    "", "List", schema=record({"items": several(words(40, 40), 200, 200)}), max_tokens=6000
+)
 
 
 @pytest.fixture(scope="module")
@@ -166,7 +168,9 @@ class _Hub(BaseHTTPRequestHandler):
         self.send_header("ETag", hashlib.sha256(self.weights).hexdigest())
         self.send_header("X-Repo-Commit", "c0ffee")
         if start:
-            self.send_header("Content-Range", f"bytes {start}-{start + length - 1}/{start + length}")
+            self.send_header(
+                "Content-Range", f"bytes {start}-{start + length - 1}/{start + length}"
+            )
         self.end_headers()
 
     def log_message(self, *_):

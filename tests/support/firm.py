@@ -21,4 +21,4 @@ def set_up(office):
         for name, city in (("Müller GmbH", "Köln"), ("Müller Bau KG", "Bonn")):
             address = {"street": "Ring 2", "postcode": "50667", "city": city}
             email = f"{city[0].lower()}@mueller.example"
-            contacts.add(office.ctx, db, contacts.ContactDetails(name=name, email=email, **address))
+            contacts.add(db, contacts.ContactDetails(name=name, email=email, **address))

@@ -1,0 +1,99 @@
+"""Questions about claims, through the typed query."""
+
+import csv
+
+import pytest
+
+from tests.support.postgres import on_both_databases
+
+TABLE = """claim_number,status,received_at,estimated_cost,description,region,age
+A-1,Eingegangen,2026-03-01,100.10,Hagel am Dach,Nord,30
+A-2,Abgelehnt,2026-03-05,250.20,Wasser im Keller,Nord,65
+A-3,,2026-04-02,1000.00,100% Bruch,West,70
+A-4,In Prüfung,2026-04-02,50.00,Hagel,West,41
+"""
+CLAIMS = {"tools": ["claims"]}
+
+
+@pytest.fixture
+def ask(office, model, cli, tmp_path):
+    (tmp_path / "claims.csv").write_text(TABLE, "utf-8")
+    assert cli("claims", "import", tmp_path / "claims.csv").status == 0
+
+    def ask_(request, *marks, conversation=None):
+        model.will_say(CLAIMS, *marks)
+        return office.ask(request, conversation).answer
+
+    return ask_
+
+
+def first_column(answer):
+    return [line.split("|")[1].strip() for line in answer.splitlines() if line[:1] == "|"][2:]
+
+
+@on_both_databases
+@pytest.mark.parametrize(
+    ("request_", "marks", "rows"),
+    [
+        ("die letzten 2", {"sort": "newest", "limit": "2"}, ["A-4", "A-3"]),
+        ("offene Hagelschäden", {"only": ["offene Hagelschäden"]}, ["A-4", "A-1"]),
+        ("alle offenen", {}, ["A-4", "A-1"]),
+        ("nicht abgelehnte", {"only": ["nicht abgelehnte"]}, ["A-4", "A-3", "A-1"]),
+        ("über 250,20 € aus West", {"over": "250,20", "only": ["West"]}, ["A-3"]),
+        ("age over 60 in March 2026", {"over": "60", "during": "March 2026"}, ["A-2"]),
+        ("count per region", {"show": "sum", "per": "region"}, ["West", "Nord"]),
+        ("Anzahl je Monat", {"show": "count", "per": "Monat"}, ["2026-03", "2026-04"]),
+        ("the cheapest", {"sort": "lowest", "limit": "1"}, ["A-4"]),
+    ],
+)
+def test_the_right_rows(ask, request_, marks, rows):
+    assert first_column(ask(request_, {"show": "list", **marks})) == rows
+
+
+@on_both_databases
+def test_totals_are_exact_and_name_their_filter(ask):
+    assert "1.400,30" in ask("Wie hoch ist die Summe?", {"show": "sum"})
+    answer = ask("the average of all but rejected", {"show": "average", "except": ["rejected"]})
+    assert "€383.37" in answer
+    assert "Status ≠ Abgelehnt" in answer
+    assert "1,250.20" in ask(
+        "sum of the 2 largest", {"show": "sum", "sort": "highest", "limit": "2"}
+    )
+
+
+def test_a_follow_up_keeps_what_it_does_not_change(ask):
+    first = {"show": "count", "only": ["Hagel"], "during": "März 2026"}
+    ask("Wie viele mit Hagel im März 2026?", first, conversation="talk")
+    answer = ask(
+        "und im April 2026?", {"show": "same", "during": "April 2026"}, conversation="talk"
+    )
+    assert answer.startswith("Schadenfälle: 1\n")
+    assert "Hagel" in answer
+    assert "01.04.2026" in answer
+
+
+def test_a_figure_that_the_query_leaves_out_is_said(ask):
+    answer = ask("claims above 200", {"show": "list"}, {"show": "list"})
+    assert 'does not use "200"' in answer
+
+
+def test_an_unknown_grouping_lists_the_fields(ask):
+    assert "region" in ask("count per planet", {"show": "count", "per": "planet"})
+
+
+def test_the_public_table_gives_the_right_rows_and_the_right_sum(office, model, cli, shared_data):
+    file = shared_data / "claims" / "insurance_claims.csv"
+    mapping = ["--map", "estimated_cost=total_claim_amount", "--map", "received_at=incident_date"]
+    cli("claims", "import", file, *mapping)
+    rows = list(csv.DictReader(file.read_text().splitlines()))
+    newest = sorted(rows, key=lambda row: row["incident_date"])[::-1][:5]
+
+    model.will_say(
+        CLAIMS, {"show": "list", "sort": "newest", "limit": "5"}, CLAIMS, {"show": "sum"}
+    )
+    listed = office.ask("Show the last 5 claims")
+    assert (listed.route, listed.model_calls) == (["claims_data_agent", "general_agent"], 2)
+    for line, row in zip(listed.answer.splitlines()[2:7], newest, strict=True):
+        assert row["policy_number"] in line
+    total = sum(int(row["total_claim_amount"]) for row in rows)
+    assert f"{total:,}.00" in office.ask("What is the sum of all claims?").answer

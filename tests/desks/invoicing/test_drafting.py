@@ -1,0 +1,128 @@
+import pytest
+
+from tests.support import firm
+
+REQUEST = "Schreibe eine Rechnung an Müller GmbH über 2 Tage Schulung zu je 800 Euro"
+NEW, FOLLOW_UP, SOUND = {"tools": ["draft_invoice"]}, {"tools": ["follow_up"]}, {"fault": "none"}
+
+
+@pytest.fixture(autouse=True)
+def set_up(office):
+    firm.set_up(office)
+
+
+def marks(to="Müller GmbH", quantity="2 Tage", item="Schulung", price="800", **terms):
+    return {"to": to, "lines": [{"quantity": quantity, "item": item, "price": price}], **terms}
+
+
+def rules(card):
+    return {finding.rule for finding in card.findings if finding.severity != "info"}
+
+
+def test_a_request_becomes_a_checked_card_that_a_follow_up_revises(office, model):
+    model.will_say(NEW, marks(), SOUND)
+    answer = office.ask(REQUEST)
+    [card] = answer.proposals
+    assert answer.route == ["crm_agent", "general_agent"]
+    assert (card.payload["buyer"]["name"], card.payload["total_gross"]) == (
+        "Müller GmbH",
+        "1904.00",
+    )
+    assert {"request", "critic"} < {check.name for check in card.all_checks}
+    assert (rules(card), office.invoices.list()) == (set(), [])
+
+    model.will_say(FOLLOW_UP, {"change": [{"line": "Schulung", "quantity": "3 Tage"}]})
+    [revised] = office.ask("Mach 3 Tage daraus", answer.conversation).proposals
+    assert (revised.id, revised.revision, revised.payload["total_net"]) == (card.id, 2, "2400.00")
+
+
+def test_a_price_that_the_request_lacks_never_reaches_a_card(office, model):
+    model.will_say(NEW, marks(price="900"), marks(price="900"))
+    answer = office.ask(REQUEST)
+    assert (answer.status, answer.proposals) == ("failed", [])
+
+
+def test_a_customer_that_the_request_does_not_name_is_asked_for(office, model):
+    model.will_say(NEW, marks(), marks())
+    answer = office.ask("Rechnung über 2 Tage Schulung zu je 800 Euro")
+    assert (answer.answer, answer.proposals) == ("Für welchen Kunden ist das?", [])
+
+
+@pytest.mark.parametrize("reply", ["die in Bonn", "Müller Bau KG"])
+def test_two_matching_contacts_are_a_question_and_the_draft_is_kept(office, model, reply):
+    model.will_say(NEW, marks(to="Müller"), SOUND, FOLLOW_UP)
+    asked = office.ask(REQUEST.replace(" GmbH", ""))
+    assert asked.proposals == []
+    assert "Müller GmbH (Köln" in asked.answer
+    [card] = office.ask(reply, asked.conversation).proposals
+    assert (card.payload["buyer"]["name"], card.payload["total_net"]) == (
+        "Müller Bau KG",
+        "1600.00",
+    )
+
+
+def test_an_unknown_customer_is_not_made_up(office, model):
+    model.will_say(NEW, marks(to="Yilmaz AG"), SOUND)
+    answer = office.ask(REQUEST.replace("Müller GmbH", "Yilmaz AG"))
+    assert "steht nicht in Ihren Kontakten" in answer.answer
+    assert answer.proposals == []
+
+
+def test_a_missing_price_is_asked_for(office, model):
+    model.will_say(NEW, marks(price=""), FOLLOW_UP, marks(price="750"), SOUND)
+    asked = office.ask("Rechnung an Müller GmbH über 2 Tage Schulung")
+    assert "Welchen Preis" in asked.answer
+    [card] = office.ask("750 € pro Tag", asked.conversation).proposals
+    assert card.payload["total_net"] == "1500.00"
+
+
+def test_a_forgotten_figure_is_repaired_or_else_shown_on_the_card(office, model):
+    request = f"{REQUEST}, zahlbar in 30 Tagen"
+    model.will_say(NEW, marks(), marks(pay_within="30 Tagen"), SOUND)
+    [repaired] = office.ask(request).proposals
+    assert (rules(repaired), repaired.draft["due_in_days"]) == (set(), 30)
+    assert "30 Tagen" in model.prompts[2].text
+
+    model.will_say(NEW, marks(), marks())
+    assert rules(office.ask(request).proposals[0]) == {"figure-unused"}
+
+
+def test_a_doubt_of_the_critic_stays_until_a_person_edits_that_part(office, model):
+    model.will_say(NEW, *[marks(), {"fault": "price"}] * 2)
+    [card] = office.ask(REQUEST).proposals
+    assert rules(card) == rules(office.proposals.edit(card.id, {"due_in_days": 7})) == {"critic"}
+    assert rules(office.proposals.edit(card.id, {"lines": [firm.LINE]})) == set()
+
+
+@pytest.mark.parametrize(
+    ("wording", "quantity", "price", "total", "amount", "doubts"),
+    [
+        (
+            "12,5 Stunden Schulung à 1.200,50 €",
+            "12,5 Stunden",
+            "1.200,50",
+            "net",
+            "15006.25",
+            set(),
+        ),
+        ("einen Tag Schulung für 1.190 € brutto", "1 Tag", "1.190", "gross", "1190.00", set()),
+        ("3 Tage Schulung für insgesamt 1000 Euro", "3 Tage", "1000", "net", "1000.00", set()),
+        ("zwei Tage Schulung, 500 €", "zwei Tage", "500", "net", "1000.00", {"price-as-each"}),
+    ],
+)
+def test_code_reads_the_figures(office, model, wording, quantity, price, total, amount, doubts):
+    model.will_say(NEW, marks(quantity=quantity, price=price), SOUND)
+    [card] = office.ask(f"Rechnung an Müller GmbH über {wording}").proposals
+    assert (card.payload[f"total_{total}"], rules(card)) == (amount, doubts)
+
+
+def test_dollars_are_not_billed_as_euros(office, model):
+    model.will_say(NEW)
+    assert "euros only" in office.ask("Bill Müller GmbH $800 for training").answer
+
+
+def test_an_approved_card_cannot_be_revised_by_chat(office, model):
+    model.will_say(NEW, marks(), SOUND, FOLLOW_UP)
+    answer = office.ask(REQUEST)
+    office.proposals.approve(answer.proposals[0].id, revision=1)
+    assert "keinen offenen Entwurf" in office.ask("Mach 3 Tage daraus", answer.conversation).answer

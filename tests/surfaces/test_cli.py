@@ -1,0 +1,86 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import firm
+from tests.support.browser import serving
+from tests.support.providers import Provider
+
+
+def test_from_an_empty_folder_to_an_invoice(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("VIERAUGEN_HOME", str(tmp_path / "fresh"))
+    (tmp_path / "contacts.csv").write_text("Name;Straße;PLZ;Ort\nMüller GmbH;Ring 2;50667;Köln\n")
+    (tmp_path / "draft.json").write_text(json.dumps(firm.DRAFT))
+    assert cli("init").status == 0
+    assert cli("company", "set", *(f"--{k}={v}" for k, v in firm.COMPANY.items())).status == 0
+    assert cli("contacts", "import", tmp_path / "contacts.csv").status == 0
+    [card] = cli("invoice", "draft", tmp_path / "draft.json", "--json").lines
+    assert (card["status"], card["payload"]["total_vat"]) == ("open", "304.00")
+
+    assert cli("proposals", "approve", card["id"]).status == 2
+    assert cli("proposals", "approve", card["id"], "--revision", 7).status == 1
+    [done] = cli("proposals", "approve", card["id"], "--revision", 1, "--json").lines
+    assert done["status"] == "done"
+    assert Path(done["files"][0]).read_bytes().startswith(b"%PDF")
+    assert cli("proposals", "approve", card["id"], "--json").lines == [done]
+    assert cli("audit", "verify", "--json").lines[0]["ok"]
+
+
+def test_ask_each_prints_one_line_a_request(cli, tmp_path, monkeypatch):
+    provider = Provider()
+    provider.replies.extend(['{"tools": ["chat"]}', "Hi \x1b[2J", '{"tools": ["cannot"]}'])
+    (tmp_path / "requests.txt").write_bytes("Grüß dich\r\n\r\nFly me home\r\n".encode("utf-8-sig"))
+    with serving(provider.app) as address:
+        monkeypatch.setenv("VIERAUGEN_MODEL", "ollama:qwen3")
+        monkeypatch.setenv("OLLAMA_BASE_URL", address)
+        first, second = cli("ask", "--each", tmp_path / "requests.txt", "--json").lines
+        provider.replies.extend(['{"tools": ["chat"]}', "Hi \x1b[2J"])
+        assert "\x1b" not in cli("ask", "--continue", "Hello").out
+    assert (first["request"], first["route"], first["model_calls"]) == (
+        "Grüß dich",
+        ["general_agent"],
+        2,
+    )
+    assert (second["tools"], second["proposals"], second["prompt_tokens"]) == ([], [], 11)
+    assert first["conversation"] != second["conversation"]
+
+
+def test_the_demo_refuses_a_home_that_holds_data(cli):
+    cli("company", "set", "name=Echt GmbH")
+    refused = cli("init", "--demo")
+    assert (refused.status, refused.out) == (1, "")
+    assert "already holds data" in refused.err
+
+
+def test_the_demo_has_proposals_waiting_and_is_made_once(cli, web):
+    assert cli("init", "--demo").status == 0
+    made = cli("proposals", "list", "--json").lines
+    assert "open" in {card["status"] for card in made}
+    assert cli("init", "--demo").status == 0
+    assert cli("proposals", "list", "--json").lines == made
+    for link in web.app.state.site.links:
+        assert "made up" in web.get(link.href).text, link.href
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "named"),
+    [
+        ("VIERAUGEN_MAX_HOPS", "many", "max_hops"),
+        ("VIERAUGEN_DATABASE_URL", "mysql://x", "postgresql://"),
+        ("VIERAUGEN_TOKEN", "guess", "VIERAUGEN_TOKEN"),
+    ],
+)
+def test_a_bad_setting_is_named(cli, monkeypatch, variable, value, named):
+    monkeypatch.setenv(variable, value)
+    refused = cli("proposals", "list")
+    assert refused.status == 1
+    assert named in refused.err
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "vieraugen", "--help"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert [name for name in ("sqlalchemy", "pydantic", "numpy", "lxml") if name in imported] == []

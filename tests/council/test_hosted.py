@@ -26,7 +26,10 @@ def provider(monkeypatch):
             return JSONResponse({"error": {"message": "response: 1 reasoning: none"}}, 400)
         delta = {"role": "assistant", "content": REPLIES[asked["model"]]}
         chunk = {
-            **{"id": "1", "object": "chat.completion.chunk", "created": 1, "model": asked["model"]},
+            "id": "1",
+            "object": "chat.completion.chunk",
+            "created": 1,
+            "model": asked["model"],
             "choices": [{"index": 0, "delta": delta, "finish_reason": "stop"}],
         }
         events = f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"

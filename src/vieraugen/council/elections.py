@@ -136,7 +136,8 @@ def _from_names(
 ) -> Election:
     """Options are numbered as they first appear. Case and spacing make no difference."""
     numbers: dict[str, int] = {}
-    names, rankings = [], []
+    names: list[str] = []
+    rankings = []
     for row in rows:
         ranking: list[int] = []
         for column, name in row.extra.items():

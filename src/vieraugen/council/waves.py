@@ -43,14 +43,15 @@ def _settled(votes: Sequence[Vote], outstanding: Fraction, rules: Rules) -> bool
     if rules.ballot == "choice" or method.needs == "choice":
         return _lead(firsts) > rest
     margins = ballots.margins.tolist()
+    size: int = ballots.size
     if method.condorcet:
-        return any(sum(margin > rest for margin in row) == ballots.size - 1 for row in margins)
+        return any(sum(margin > rest for margin in row) == size - 1 for row in margins)
     if rules.method == "borda":
         # One ballot moves the difference between two options' sums of margins by this much at most.
-        return _lead([sum(row) for row in margins]) > rest * 2 * (ballots.size - 1)
+        return _lead([Fraction(sum(row)) for row in margins]) > rest * 2 * (size - 1)
     if rules.method == "instant_runoff":
-        alone = (ballots.levels == ballots.levels.max(axis=0)).sum(axis=0) == 1
-        sole_firsts = ballots.weigh((ballots.levels == ballots.levels.max(axis=0)) & alone)
+        first = ballots.levels == ballots.levels.max(axis=0)
+        sole_firsts = ballots.weigh(first & (first.sum(axis=0) == 1))
         return bool(2 * max(sole_firsts.tolist()) > ballots.total + rest)
     if rules.method == "score_centroid" and not rules.normalize:
         weighted = ([exact(v.weight) * exact(u) for u in v.utilities or ()] for v in votes)

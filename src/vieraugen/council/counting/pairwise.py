@@ -8,7 +8,7 @@ from vieraugen.errors import BadInput
 
 MOST_KEMENY_CONTENDERS = 20
 # Finding all winners of ranked pairs is NP-hard (Brill and Fischer, 2012). This is some seconds.
-_RANKED_PAIRS_EFFORT = 300_000
+_RANKED_PAIRS_EFFORT = 1_500_000
 
 
 def copeland(ballots: Ballots) -> Outcome:
@@ -99,7 +99,7 @@ def _smith_set(margins: Array) -> tuple[list[int], Array]:
     """The fewest options that each beat all the others, and the margins among them."""
     inside = np.zeros(len(margins), bool)
     inside[(margins >= 0).sum(axis=1).argmax()] = True
-    while ((grown := (margins[:, inside] >= 0).any(axis=1)) != inside).any():
+    while ((grown := np.asarray((margins[:, inside] >= 0).any(axis=1))) != inside).any():
         inside = grown
     return np.flatnonzero(inside).tolist(), margins[inside][:, inside]
 

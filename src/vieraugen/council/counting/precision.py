@@ -7,6 +7,7 @@ fractions.
 
 from collections.abc import Callable
 from decimal import Decimal, localcontext
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ class Scores:
         positive = (values > 0).all(axis=1)
         means = self.numbers(np.zeros(len(values)))
         if self._precise:
-            logarithm = np.frompyfunc(Decimal.ln, 1, 1)
+            logarithm: Any = np.frompyfunc(cache(Decimal.ln), 1, 1)
             means[positive] = [mean.exp() for mean in self.mean(logarithm(values[positive]))]
         else:
             means[positive] = np.exp(self.mean(np.log(values[positive])))

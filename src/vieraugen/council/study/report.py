@@ -62,7 +62,7 @@ class Report:
         """Bars of accuracy, agreement and calls, as an SVG document."""
         from vieraugen.services import charts
 
-        panels = {
+        panels: dict[str, list[tuple[float | None, str]]] = {
             "Accuracy": [(row.accuracy, _percent(row.accuracy)) for row in self.rows],
             "Agreement": [(row.agreement, _percent(row.agreement)) for row in self.rows],
             "Model calls": [(row.calls, str(row.calls)) for row in self.rows],

@@ -22,6 +22,7 @@ def read(tmp_path):
         ("e.csv", "voter,weight,Bonn,Köln,Ulm\nA,3,1,2,\nB,2,2,1,2\n", "ranks"),
         ("e.csv", "Gewicht;Bonn;Köln;Ulm\n3;0,9;0,5;0\n2;0;1;0\n", None),
         ("e.csv", "count,first,second,third\n3,Bonn,Köln,Ulm\n2,köln,,\n", None),
+        ("e.csv", "Platz 3,Platz 2,Platz 1,Anzahl\nUlm,Köln,Bonn,3\n,,Köln,2\n", None),
     ],
 )
 def test_one_election_counts_the_same_in_every_format(read, name, text, cells, encoding):
@@ -43,9 +44,16 @@ def test_one_election_counts_the_same_in_every_format(read, name, text, cells, e
         ("e.csv", "Bonn,Köln\n0,7\n5,NaN\n", "row 3.*Köln"),
         ("e.csv", "weight,Bonn,Köln\n-1,0,7\n", "row 2.*negative"),
         ("e.csv", "Bonn,Köln\nKöln,Bonn\nBonn,Köln\n", "must name the columns"),
+        ("e.csv", "first,second,remarks\nBonn,Köln,late\n", 'Which place is "remarks"'),
         ("e.csv", "1,0\n0,1\n", "must name the columns|empty"),
     ],
 )
 def test_a_bad_file_is_refused_with_place_and_cause(read, name, text, cause):
     with pytest.raises(ValueError, match=cause):
         read(name, text)
+
+
+def test_names_that_differ_only_in_punctuation_are_pointed_out(read):
+    election = read("e.csv", "choice\nBonn\nUlm\nBonn.\n")
+    assert len(election.options) == 3
+    assert "Bonn / Bonn." in election.notes[0].en

@@ -1,6 +1,7 @@
 """Ballots cast elsewhere: PrefLib files, and tables in CSV or Excel."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -21,6 +22,7 @@ _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _PLACE = r"(?:[0-9]{1,9}|\{[0-9]{1,9}(?:,[0-9]{1,9})*\})"
 _ORDER = re.compile(rf"([0-9]{{1,15}}):({_PLACE}(?:,{_PLACE})*)")
 _SPACED_MARK = re.compile(r" ?([:,{}]) ?")
+_ORDINALS = ("first|erst", "second|zweit", "third|dritt", "fourth|viert", "fifth|fuenft")
 _VOTER = tables.Field(
     "voter", aliases=("name", "id", "agent", "ballot", "Nr", "Wähler", "Mitglied", "Stimmzettel")
 )
@@ -138,20 +140,39 @@ def _from_names(
     numbers: dict[str, int] = {}
     names: list[str] = []
     rankings = []
+    if set(map(key, table.unmapped)) & {key(name) for row in rows for name in row.extra.values()}:
+        raise BadInput("council.no_header", file=table.sheet.file)
+    columns = _in_order_of_place(table)
     for row in rows:
         ranking: list[int] = []
-        for column, name in row.extra.items():
-            if name:
-                option = numbers.setdefault(" ".join(name.casefold().split()), len(numbers))
+        for column in columns:
+            if name := row.extra[column]:
+                plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+                option = numbers.setdefault(plain, len(numbers))
                 if option == len(names):
                     names.append(name)
                 if option in ranking:
                     raise table.error(row.number, column, say("council.listed_twice"))
                 ranking.append(option)
         rankings.append(ranking)
-    if set(map(key, table.unmapped)) & set(map(key, names)):
-        raise BadInput("council.no_header", file=table.sheet.file)
-    return Election(names, Ballots.from_rankings(rankings, len(names), weights), table.notes)
+    # "Bonn." may be a slip, but "C++" and "C#" are not: only the person can tell.
+    groups = (list(group) for _, group in groupby(sorted(names, key=key), key))
+    alike = [say("council.alike", names=" / ".join(group)) for group in groups if group[1:]]
+    ballots = Ballots.from_rankings(rankings, len(names), weights)
+    return Election(names, ballots, [*table.notes, *alike])
+
+
+def _in_order_of_place(table: tables.Table) -> list[str]:
+    """A column's name gives its place, so that a column of remarks cannot pass for one."""
+    if len(table.unmapped) == 1:
+        return table.unmapped
+    places: dict[int, str] = {}
+    for column in table.unmapped:
+        named = [int(digits) for digits in re.findall("[0-9]{1,9}", column)]
+        named += [n for n, words in enumerate(_ORDINALS, 1) if re.search(words, key(column))]
+        if len(named) != 1 or places.setdefault(named[0], column) != column:
+            raise BadInput("council.which_place", file=table.sheet.file, column=column)
+    return [places[place] for place in sorted(places)]
 
 
 def _weights(table: tables.Table, rows: list[tables.Row]) -> Iterator[Decimal]:

@@ -74,7 +74,8 @@ def highest(
     if np.isfinite(scores).all() and np.isfinite(scale):
         close = options[scores[options] >= scores[options].max() - CLOSE * scale]
         if len(close) == 1:
-            return Outcome(close.tolist(), scores.tolist())
+            # The last digits are rounding, and would make equal scores look unequal.
+            return Outcome(close.tolist(), [float(f"{score:.14g}") for score in scores])
     with localcontext(prec=DIGITS):
         scores = formula(Scores(ballots, normalize, precise=True))
         bar = scores[options].max() - EQUAL * abs(scores).max()

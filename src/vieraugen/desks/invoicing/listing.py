@@ -75,6 +75,8 @@ def _matching(db: Db, search: str) -> sa.ColumnElement[bool]:
     numbered = numbering.named(invoices, search)
     if db.scalar(sa.select(sa.exists().where(numbered))):
         return numbered
+    if not any(map(str.isalnum, search)):
+        return sa.false()
     customers = contacts.listing(db, search, limit=_MOST_CUSTOMERS)
     return invoices.c.contact_id.in_([customer.id for customer in customers])
 

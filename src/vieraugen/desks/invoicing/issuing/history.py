@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from vieraugen.core.findings import Finding
 from vieraugen.desks.invoicing import invoices, offers
 from vieraugen.desks.invoicing.invoices import Entry
-from vieraugen.desks.invoicing.snapshot import CREDITS, Earlier, Invoice, total
+from vieraugen.desks.invoicing.snapshot import CREDITS, Earlier, Invoice, Issued, total
 from vieraugen.store.database import Db
 from vieraugen.texts import money
 
@@ -37,8 +37,8 @@ def _reference(db: Db, invoice: Invoice, earlier: Earlier) -> Iterator[Finding]:
         yield Finding.error("credit-too-large", field="lines", number=number, left=money(left))
     if entry.contact_id != invoice.buyer.id:
         yield Finding.error("another-buyer", field="buyer", number=number, name=entry.buyer_name)
-    if invoice.kind == "correction" and _unchanged(invoice, invoices.snapshot(db, earlier.id)):
-        yield Finding.warning("correction-unchanged", number=number)
+    if invoice.kind == "correction" and (original := invoices.snapshot(db, earlier.id)):
+        yield from _correction(invoice, original)
     if invoice.kind == "credit_note" and earlier.vat:
         charged = {(share.category, share.rate) for share in earlier.vat}
         for share in invoice.vat:
@@ -46,11 +46,13 @@ def _reference(db: Db, invoice: Invoice, earlier: Earlier) -> Iterator[Finding]:
                 yield Finding.error("rate-not-charged", "lines", number=number, rate=share.rate)
 
 
-def _unchanged(correction: Invoice, original: Invoice | None) -> bool:
+def _correction(correction: Invoice, original: Issued) -> Iterator[Finding]:
     compared = set(Invoice.model_fields) - {"kind", "refers_to", "issue_date", "offer"}
-    return original is not None and all(
-        getattr(correction, name) == getattr(original, name) for name in compared
-    )
+    if all(getattr(correction, name) == getattr(original, name) for name in compared):
+        yield Finding.warning("correction-unchanged", number=original.number)
+    for instalment in original.deducts:
+        if instalment not in correction.deducts:
+            yield Finding.warning("instalment-forgotten", field="deducts", number=instalment.number)
 
 
 def _deduction(db: Db, invoice: Invoice, instalment: Earlier) -> Iterator[Finding]:

@@ -29,6 +29,7 @@ _DEEDS = ("cancel", "credit", "correct", "copy", "recur", *_ON_OFFERS)
 class ActOnInvoice(Tool):
     name = "act_on_invoice"
     agent = "crm_agent"
+    follow_up = "change_draft"
     description = "Cancel, credit, correct or repeat an issued invoice; invoice an accepted offer."
     requests = ("Storniere die Rechnung R-204", "Birk accepted our offer, turn it into an invoice")
 

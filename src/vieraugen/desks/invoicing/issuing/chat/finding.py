@@ -17,6 +17,7 @@ from vieraugen.store.database import Db
 from vieraugen.texts import say
 
 _WORD = re.compile(r"\w(?:[\w/.,-]*\w)?")
+_NUMBER = re.compile(r"[A-Za-z]{1,4}[/_-]?\d[\d/_-]{2,}")
 _MOST_CHOICES = 6
 _MOST_NUMBERS = 30
 
@@ -43,10 +44,10 @@ def possible_numbers(request: str) -> list[str]:
 def which_invoice(db: Db, today: date, request: str, mention: Mention) -> str:
     if number := _spelled_out(db, invoices, request):
         return number
-    if mention.number:
-        found = listing.select(db, today, numbering.named(invoices, mention.number))
+    if said := _unmistakable(request) or mention.number:
+        found = listing.select(db, today, numbering.named(invoices, said))
         if not found:
-            raise NotFound("invoice.unknown", number=mention.number)
+            raise NotFound("invoice.unknown", number=said)
     else:
         standing = [invoices.c.original_id.is_(None), ~is_cancelled]
         wanted = [*standing, *_of_customer(db, invoices, mention.customer)]
@@ -58,10 +59,10 @@ def which_offer(db: Db, today: date, request: str, mention: Mention) -> str:
     table = offers.offers
     if number := _spelled_out(db, table, request):
         return number
-    if mention.number:
-        found = offers.listing(db, numbering.named(table, mention.number))
+    if said := _unmistakable(request) or mention.number:
+        found = offers.listing(db, numbering.named(table, said))
         if not found:
-            raise NotFound("offer.unknown", number=mention.number)
+            raise NotFound("offer.unknown", number=said)
     else:
         wanted = [offers.NOT_INVOICED, *_of_customer(db, table, mention.customer)]
         found = offers.listing(db, *wanted, limit=_MOST_CHOICES)
@@ -80,6 +81,11 @@ def _spelled_out(db: Db, table: sa.Table, request: str) -> str | None:
     if len(known) > 1:
         raise Unclear(Question(say("invoice.one_at_a_time"), tuple(known)))
     return known[0] if known else None
+
+
+def _unmistakable(request: str) -> str | None:
+    """A word such as `RE-2031-07`. If it is mistyped, no other document may stand in for it."""
+    return next(filter(_NUMBER.fullmatch, possible_numbers(request)), None)
 
 
 def _of_customer(db: Db, table: sa.Table, name: str) -> list[sa.ColumnElement[bool]]:

@@ -1,6 +1,7 @@
 """`vieraugen proposals`, and how any command makes and prints a card."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
@@ -29,7 +30,7 @@ def read_draft(file: Path) -> dict[str, Any]:
     import json
     from decimal import Decimal
 
-    with typer.open_file(str(file), "rb") as stream:
+    with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as stream:
         content = stream.read(_LARGEST_DRAFT + 1)
     try:
         if len(content) > _LARGEST_DRAFT:

@@ -92,7 +92,5 @@ def test_figures_and_names_that_the_model_adds_to_a_mail_are_findings(ask):
         "Schreib Alpen, wir kommen am 12. Mai", "mail_contact", marks, text, text
     ).proposals
     assert doubts(card) == {"unfounded-figure", "letter-unfounded"}
-    assert [f.message.rpartition(" ")[2] for f in card.origin.checks[0].findings] == [
-        "15.",
-        "Vogel.",
-    ]
+    figure, name = (finding.message for finding in card.origin.checks[0].findings)
+    assert ("15" in figure, "12" in figure, "Vogel" in name) == (True, False, True)

@@ -20,7 +20,7 @@ EXPORTS = {
     "vCard 3": "BEGIN:VCARD\nVERSION:3.0\nN:Roth;Eva;;;\nFN:Eva Roth\nORG:Größe KG;Einkauf\n"
     "TEL;TYPE=WORK,FAX:0351 9\nTEL;TYPE=WORK:0351 1\nEMAIL;TYPE=HOME:b@example.org\n"
     "EMAIL;TYPE=WORK:a@example.org\nADR;TYPE=WORK:;;Ring 5;Dres\n den;;01067;Germany\nEND:VCARD\n",
-    "vCard 2.1": "BEGIN:VCARD\nVERSION:2.1\nN:Roth;Eva\n"
+    "vCard 2.1": "BEGIN:VCARD \r  \rVERSION:2.1\nN:Roth;Eva\n"
     "ORG;CHARSET=UTF-8;ENCODING=QUOTED-PRINTABLE:Gr=C3=B6=C3=9F=\ne KG\nTEL;WORK;VOICE:0351 1\n"
     "EMAIL;PREF;INTERNET:a@example.org\nADR;WORK:;;Ring 5;Dresden;;01067;\nEND:VCARD\n",
 }
@@ -73,6 +73,7 @@ def test_namesakes_in_two_towns_stay_two_and_are_listed_as_possible_duplicates(o
         ("Name;Ort\nA;Kiel\n;Ulm\n", r"row 3.*Name"),
         ("Wer;Ort\nA;Kiel\n", r"--map name="),
         ("Name;Zahlungsziel\nA;14 Tage 2 %\n", r"row 2.*Zahlungsziel"),
+        ("Name;Zahlungsziel\nA;#DIV/0!\n", r"row 2.*Zahlungsziel"),
         ("BEGIN:VCARD\nFN:A\nEND:VCARD\nBEGIN:VCARD\nFN:B\n", r"card 2"),
     ],
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from vieraugen.desks.invoicing.contacts.entries import Entry, details_of
 from vieraugen.errors import BadInput
 from vieraugen.services.tables import Field, Row, Table
+from vieraugen.services.tables.values import MISSING
 from vieraugen.texts import say
 
 
@@ -82,6 +83,7 @@ FIELDS = [
     _field("notes", "Notizen, Notiz, Bemerkung, Bemerkungen, Beschreibung, Kommentar, Note"),
 ]
 _ADDRESS = ("street", "postcode", "city", "country")
+_DAYS = re.compile(r"[a-z ]*(\d+)(?:[.,]0+)? ?(?:tagen?|days?|t|d)?\.?,?(?: netto| net| ohne abzug)?", re.I)
 _NO_TERMS = {"sofort", "immediately", "due on receipt"}
 
 
@@ -122,9 +124,10 @@ def _person(cells: Mapping[str, str]) -> str:
 
 
 def _days(written: str) -> str:
-    numbers = re.findall(r"\d+", written)
     if written.lower() in _NO_TERMS:
         return "0"
-    if written and len(numbers) != 1:
-        raise BadInput("contact.bad_terms", value=written)
-    return "".join(numbers)
+    if written.casefold() in MISSING:
+        return ""
+    if days := _DAYS.fullmatch(written):
+        return days[1]
+    raise BadInput("contact.bad_terms", value=written)

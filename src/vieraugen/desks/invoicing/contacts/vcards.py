@@ -1,5 +1,6 @@
 """Contacts in a vCard file (versions 2.1, 3.0 and 4.0)."""
 
+import re
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -15,8 +16,9 @@ def entries(file: Upload) -> Iterator[Entry]:
     from bs4.dammit import UnicodeDammit
 
     text = UnicodeDammit(file.content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    lines = filter(str.strip, re.split(r"[\r\n]+", text or ""))
     # Version 2.1, which Outlook and Android write, has quoted-printable values.
-    cards = vobject.readComponents(text or "", allowQP=True)
+    cards = vobject.readComponents("\n".join(map(_tidied, lines)), allowQP=True)
     for number in count(1):
         place = say("contact.at_card", file=file.name, number=number)
         try:
@@ -26,7 +28,15 @@ def entries(file: Upload) -> Iterator[Entry]:
             raise BadInput("contact.bad_entry", place=place, cause=cause) from None
         if card is None:
             return
+        if card.name != "VCARD":
+            cause = say("contact.bad_vcard", cause="BEGIN:VCARD")
+            raise BadInput("contact.bad_entry", place=place, cause=cause)
         yield Entry(place, details_of(place, _values(card.contents)))
+
+
+def _tidied(line: str) -> str:
+    """Elsewhere a space at the end may be part of a folded value."""
+    return line.rstrip() if line.upper().startswith(("BEGIN:", "END:", "VERSION:")) else line
 
 
 def _values(card: dict[str, list[Any]]) -> dict[str, str]:

@@ -83,7 +83,9 @@ FIELDS = [
     _field("notes", "Notizen, Notiz, Bemerkung, Bemerkungen, Beschreibung, Kommentar, Note"),
 ]
 _ADDRESS = ("street", "postcode", "city", "country")
-_DAYS = re.compile(r"[a-z ]*(\d+)(?:[.,]0+)? ?(?:tagen?|days?|t|d)?\.?,?(?: netto| net| ohne abzug)?", re.I)
+_DAYS = re.compile(
+    r"[a-z ]*(\d+)(?:[.,]0+)? ?(?:tagen?|days?|t|d)?\.?,?(?: netto| net| ohne abzug)?", re.I
+)
 _NO_TERMS = {"sofort", "immediately", "due on receipt"}
 
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from vieraugen.desks.invoicing import invoices
 from vieraugen.desks.invoicing.books import payments
+from vieraugen.desks.invoicing.offers import offers
 from vieraugen.services.contacts import Contact
 from vieraugen.services.mail import outbox
 from vieraugen.services.mail.mailbox import mails
@@ -25,7 +26,11 @@ class Happening:
 
 
 def timeline(db: Db, contact: Contact, limit: int) -> list[Happening]:
-    happened = [*_mails(db, contact.email.lower(), limit), *_books(db, contact.id, limit)]
+    happened = [
+        *_mails(db, contact.email.lower(), limit),
+        *_books(db, contact.id, limit),
+        *_offers(db, contact.id, limit),
+    ]
     return sorted(happened, key=lambda happening: happening.day, reverse=True)[:limit]
 
 
@@ -40,6 +45,14 @@ def _books(db: Db, contact_id: int, limit: int) -> Iterator[Happening]:
     for entry in invoices.entries(db, latest.limit(limit)):
         text = say("timeline.document", kind=say(f"choice.{entry.kind}"), number=entry.number)
         yield Happening(entry.issue_date, text, f"/invoices/{entry.id}", entry.due)
+
+
+def _offers(db: Db, contact_id: int, limit: int) -> Iterator[Happening]:
+    made = sa.select(*offers.c["id", "number", "issue_date", "gross"])
+    made = made.where(offers.c.contact_id == contact_id).order_by(offers.c.id.desc())
+    for offer in db.execute(made.limit(limit)):
+        text = say("timeline.offer", number=offer.number)
+        yield Happening(offer.issue_date, text, f"/offers/{offer.id}", offer.gross)
 
 
 def _mails(db: Db, address: str, limit: int) -> Iterator[Happening]:

@@ -150,7 +150,7 @@ def open_claim(ctx: Context, db: Db, new: NewClaim, proposal_id: int | None) -> 
     row = values | {"claim_number": new.claim_number or records.generated_number(claim_id)}
     row["search_text"] = records.search_text(map(row.get, records.SEARCHED))
     db.execute(claims.insert().values(id=claim_id, overridden=dict.fromkeys(values), **row))
-    _file(ctx, db, claim_id, new.documents, proposal_id=proposal_id, fields={})
+    _file(ctx, db, claim_id, new.documents, proposal_id=proposal_id, fields={}, opened=True)
     return claim_id
 
 

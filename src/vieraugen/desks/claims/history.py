@@ -28,6 +28,7 @@ class Entry:
     source: str | None
     lines: Sequence[Text]
     note: str | None
+    opened: bool
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def entries(db: Db, claim_id: int) -> list[Entry]:
         .order_by(changes.c.id.desc())
     )
     return [
-        Entry(row.at, row.name, row.proposal_id, row.source, _lines(row.fields), row.note)
+        Entry(row.at, row.name, row.proposal_id, row.source, _lines(row.fields), row.note, row.opened)
         for row in db.execute(query)
     ]
 

@@ -105,6 +105,7 @@ changes = sa.Table(
     sa.Column("import_id", sa.Integer),
     sa.Column("fields", sa.JSON, nullable=False),  # {field: [before, after]}, in stored form
     sa.Column("note", sa.Text),
+    sa.Column("opened", sa.Boolean, nullable=False, default=False),
 )
 conflicts = sa.Table(
     "claim_conflicts",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from tempfile import TemporaryFile
 
 from pydantic import TypeAdapter
@@ -86,6 +87,12 @@ def run(ctx: Context, table: Table, progress: Progress = lambda _: None) -> Summ
         db.execute(imports.update().where(imports.c.id == import_id).values(summary=stored))
         audit.record(ctx, db, "claims.imported", f"claim_import {import_id}", **stored)
     return summary
+
+
+def latest(db: Db, limit: int) -> list[tuple[datetime, Summary]]:
+    rows = db.execute(imports.select().order_by(imports.c.id.desc()).limit(limit))
+    read = TypeAdapter(Summary).validate_python
+    return [(row.imported_at, read(row.summary)) for row in rows]
 
 
 def age(db: Db) -> Text | None:

@@ -47,6 +47,7 @@ class Matcher:
         self._earlier = claims.c.id <= self._last_id
         self.taken_over: Counter[int | None] = Counter()
         self.unmatched = 0
+        self._existing: dict[str, bool] = {}
 
     def merge(self, batch: Columns) -> Merge:
         ids = self._match(batch) if self._last_id else {}
@@ -78,9 +79,15 @@ class Matcher:
             elif doubtful or found:
                 if twins := self._by_fingerprint.get(batch["fingerprint"][index]):
                     ids[index] = twins.pop()
-                else:
+                elif number is None or self._existed(number):
                     self.unmatched += 1
         return ids
+
+    def _existed(self, number: str) -> bool:
+        if number not in self._existing:
+            same = records.where(self._db, claims.c.claim_number == number, self._earlier, limit=1)
+            self._existing[number] = bool(same)
+        return self._existing[number]
 
     def _with_numbers(self, numbers: set[str]) -> dict[str, list[int]]:
         found = defaultdict(list)

@@ -168,6 +168,44 @@ def export(file: Path, search: Search = "", status: Status = "", assignee: str =
     shell.tell(str(file))
 
 
+@claims.command()
+def report(
+    status: Status = "",
+    per: Annotated[str | None, typer.Option(help="A field or column to break down by.")] = None,
+    json: Json = False,
+) -> None:
+    """Make a report as HTML, PDF and Excel, and print the files' paths."""
+    from vieraugen.desks.claims.reports import saved
+
+    with shell.opened() as ctx:
+        with ctx.store.read() as db:
+            query = saved.for_status(db, status, per)
+        made = saved.make(ctx, query)
+        if json:
+            shell.emit({"id": made.id, "claims": made.claims, "files": made.files(ctx)})
+        else:
+            shell.tell("\n".join(made.files(ctx)))
+
+
+@claims.command()
+def reports(limit: Limit = None, json: Json = False) -> None:
+    """List saved reports, newest first, and write their files into the exports folder."""
+    from vieraugen.desks.claims.reports import saved
+
+    with shell.opened() as ctx:
+        with ctx.store.read() as db:
+            found = saved.newest(db, limit)
+        for made in found:
+            selection, files = made.selection(ctx.language), made.files(ctx)
+            if json:
+                line = {"id": made.id, "created_at": made.created_at, "claims": made.claims}
+                shell.emit(line | {"selection": selection, "files": files})
+            else:
+                shell.tell(f"{made.id}  {made.created_at:%Y-%m-%d}  {selection}  {files[0]}")
+        if not found and not json:
+            shell.tell(say("report.none"))
+
+
 service = typer.Typer(help="The OData service that `claims refresh` reads.", no_args_is_help=True)
 add_set_command(service, "claims_service")
 claims.add_typer(service, name="service")

@@ -11,7 +11,6 @@ from vieraugen.desks.claims import records
 from vieraugen.desks.claims.records import Claim, claims
 from vieraugen.store.database import Db
 
-OPEN = "open"
 Sort = Literal[
     "received_at", "claim_number", "claimant_name", "status", "estimated_cost", "follow_up_on"
 ]
@@ -32,8 +31,7 @@ class Selection(Record):
         for word in self.search.casefold().split():
             yield claims.c.search_text.contains(word, autoescape=True)
         if self.status:
-            wanted = records.open_statuses(db) if self.status == OPEN else [self.status]
-            yield claims.c.status.in_(wanted)
+            yield claims.c.status.in_(statuses_meant(db, self.status))
         if self.assignee:
             yield claims.c.assignee == self.assignee
         if self.since:
@@ -49,6 +47,13 @@ class Selection(Record):
             direction(claims.c[self.sort]).nulls_last(),
             *(direction(claims.c[name]) for name in ties),
         ]
+
+
+def statuses_meant(db: Db, status: str) -> list[str]:
+    wanted = status.casefold()
+    if wanted in ("open", "offen"):
+        return records.open_statuses(db)
+    return [known for known in records.statuses(db) if known.casefold() == wanted] or [status]
 
 
 def select(

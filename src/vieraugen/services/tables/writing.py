@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from vieraugen.errors import Refused
@@ -25,6 +25,7 @@ class Worksheet:
     title: object
     head: Sequence[object]
     rows: Iterable[Sequence[object]]
+    filtered: bool = True
 
 
 def workbook(sheets: Iterable[Worksheet], language: Language) -> bytes:
@@ -46,7 +47,7 @@ def workbook(sheets: Iterable[Worksheet], language: Language) -> bytes:
 def _fill(page: Any, sheet: Worksheet, formats: dict[str, Any], language: Language) -> None:
     rows = iter(sheet.rows)
     top, number = list(islice(rows, 50)), 0
-    for column, cells in enumerate(zip(sheet.head, *top, strict=True)):
+    for column, cells in enumerate(zip_longest(sheet.head, *top)):
         widest = max(len(show(cell, language)) for cell in cells)
         page.set_column(column, column, min(widest + 4, 60))
         page.write_string(0, column, show(cells[0], language), formats["head"])
@@ -65,5 +66,6 @@ def _fill(page: Any, sheet: Worksheet, formats: dict[str, Any], language: Langua
                     page.write_datetime(number, column, cell, formats["date"])
                 case _:
                     page.write_string(number, column, show(cell, language)[:_LONGEST_CELL])
-    page.freeze_panes(1, 0)
-    page.autofilter(0, 0, number, len(sheet.head) - 1)
+    if sheet.filtered:
+        page.freeze_panes(1, 0)
+        page.autofilter(0, 0, number, len(sheet.head) - 1)

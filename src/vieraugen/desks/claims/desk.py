@@ -5,13 +5,18 @@ from vieraugen.desks.claims import demo
 from vieraugen.desks.claims.actions import CreateClaim, UpdateClaim
 from vieraugen.desks.claims.dataset import claims_query
 from vieraugen.desks.claims.imports.odata import ClaimsService
+from vieraugen.desks.claims.reports import tools as reports
 from vieraugen.desks.claims.triage.desk import add_triage
+from vieraugen.desks.claims.websearch.brave import SearchWeb, WebSearchSettings, WebSearchTool
 
 desk = Desk(
     "claims",
-    tools=[claims_query],
-    actions=[CreateClaim(), UpdateClaim()],
-    preferences=[ClaimsService],
+    tools=[claims_query, *reports.TOOLS, WebSearchTool()],
+    actions=[CreateClaim(), UpdateClaim(), SearchWeb()],
+    preferences=[ClaimsService, WebSearchSettings],
+    plans=dict(reports.PLANS),
+    planned_only=[reports.WriteReport.agent],
+    suggestions=["suggestion.latest_claims", "suggestion.claims_report"],
     demo=demo.fill,
 )
 add_triage(desk)

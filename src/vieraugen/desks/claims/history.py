@@ -58,7 +58,9 @@ def entries(db: Db, claim_id: int) -> list[Entry]:
         .order_by(changes.c.id.desc())
     )
     return [
-        Entry(row.at, row.name, row.proposal_id, row.source, _lines(row.fields), row.note, row.opened)
+        Entry(
+            row.at, row.name, row.proposal_id, row.source, _lines(row.fields), row.note, row.opened
+        )
         for row in db.execute(query)
     ]
 

@@ -9,7 +9,7 @@
 Large imports take `table.batches()` and convert a column at a time.
 """
 
-from vieraugen.services.tables.mapping import Field, parse_map, suggest
+from vieraugen.services.tables.mapping import Field, parse_map
 from vieraugen.services.tables.sheets import Batch, Sheet, Upload, open_sheet
 from vieraugen.services.tables.table import Row, Table, read
 from vieraugen.services.tables.values import Conventions
@@ -25,5 +25,4 @@ __all__ = [
     "open_sheet",
     "parse_map",
     "read",
-    "suggest",
 ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vieraugen.errors import BadInput
+from vieraugen.services.tables import values
 
 Kind = Literal["text", "amount", "number", "date", "moment"]
 _UNIT = re.compile(r"\s*(?:[(\[]\s*(?:in )?(?:€|eur|euro)\s*[)\]]|[ _](?:in )?(?:€|eur|euro))$")
@@ -76,10 +77,10 @@ def match(
 
 
 def suggest(
-    columns: Sequence[str], fields: Sequence[Field], mapping: Mapping[str, str]
+    sample: Mapping[str, Sequence[str]], fields: Sequence[Field], mapping: Mapping[str, str]
 ) -> dict[str, str]:
-    """For fields without a column, the free column whose name comes closest."""
-    free = [column for column in columns if column not in mapping.values()]
+    """For fields without a column, the free one whose name comes closest and whose cells fit."""
+    free = [column for column in sample if column not in mapping.values()]
     ranked = sorted(
         (-_similarity(field, column), position, field.name, column)
         for field in fields
@@ -87,9 +88,10 @@ def suggest(
         for position, column in enumerate(free)
     )
     suggestions: dict[str, str] = {}
+    kinds = {field.name: field.kind for field in fields}
     for score, _, name, column in ranked:
         taken = name in suggestions or column in suggestions.values()
-        if -score >= _SIMILAR_ENOUGH and not taken:
+        if -score >= _SIMILAR_ENOUGH and not taken and _fits(kinds[name], sample[column]):
             suggestions[name] = column
     return suggestions
 
@@ -98,6 +100,12 @@ def no_column(field: str, columns: Sequence[str], suggestion: str | None) -> Bad
     option = f"{field}={suggestion or 'COLUMN'}"
     quoted = f'"{option}"' if re.search(r"[^\w=.-]", option) else option
     return BadInput("table.no_column", field=field, columns=", ".join(columns), option=quoted)
+
+
+def _fits(kind: Kind, cells: Sequence[str]) -> bool:
+    given = [cell for cell in cells if cell.casefold() not in values.MISSING]
+    readable = values.is_date if kind in ("date", "moment") else values.is_number
+    return kind == "text" or 2 * sum(map(readable, given)) >= len(given)
 
 
 def _similarity(field: Field, column: str) -> float:

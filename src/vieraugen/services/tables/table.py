@@ -53,7 +53,9 @@ class Table:
         return self.sheet.notes
 
     def suggestions(self) -> dict[str, str]:
-        return suggest(self.sheet.columns, self.fields, self.mapping)
+        first = next(self.sheet.batches(20), None)
+        sample = first.cells if first else dict.fromkeys(self.sheet.columns, ())
+        return suggest(sample, self.fields, self.mapping)
 
     def require(self, field: str) -> None:
         if field not in self.mapping:

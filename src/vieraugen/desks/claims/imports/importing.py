@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from vieraugen.core import audit
 from vieraugen.core.context import Context
 from vieraugen.desks.claims import records
+from vieraugen.desks.claims.fields import title
 from vieraugen.desks.claims.imports import extras
 from vieraugen.desks.claims.imports.merging import Matcher, Merge
 from vieraugen.desks.claims.imports.publishing import Publisher
@@ -145,4 +146,4 @@ def _notes(staged: Staged, matcher: Matcher, summary: Summary) -> Iterator[Text]
         yield say("claims.import.conflicts", count=summary.conflicts)
     for name in ("estimated_cost", "received_at"):
         if name not in summary.mapping and summary.added:
-            yield say("claims.import.without", field=name)
+            yield say("claims.import.without", what=title(name), field=name)

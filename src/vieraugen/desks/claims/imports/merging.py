@@ -79,7 +79,7 @@ class Matcher:
             elif doubtful or found:
                 if twins := self._by_fingerprint.get(batch["fingerprint"][index]):
                     ids[index] = twins.pop()
-                elif number is None or self._existed(number):
+                elif self._existed(number) if number else self._by_fingerprint:
                     self.unmatched += 1
         return ids
 
@@ -100,7 +100,8 @@ class Matcher:
     @cached_property
     def _by_fingerprint(self) -> dict[int, list[int]]:
         found = defaultdict(list)
-        query = sa.select(claims.c.fingerprint, claims.c.id).where(self._earlier)
+        query = sa.select(claims.c.fingerprint, claims.c.id)
+        query = query.where(self._earlier, claims.c.fingerprint.is_not(None))
         for fingerprint, claim_id in self._db.execute(query.order_by(claims.c.id.desc())):
             found[fingerprint].append(claim_id)
         return found

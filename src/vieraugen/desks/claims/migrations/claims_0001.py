@@ -97,6 +97,7 @@ def upgrade() -> None:
         sa.Column("import_id", sa.Integer(), nullable=True),
         sa.Column("fields", sa.JSON(), nullable=False),
         sa.Column("note", sa.Text(), nullable=True),
+        sa.Column("opened", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["claim_id"], ["claims.id"], name=op.f("fk_claim_changes_claim_id")
         ),
@@ -127,6 +128,23 @@ def upgrade() -> None:
             ["document_id"], ["documents.id"], name=op.f("fk_claim_documents_document_id")
         ),
         sa.PrimaryKeyConstraint("claim_id", "document_id", name=op.f("pk_claim_documents")),
+    )
+    op.create_table(
+        "claim_reports",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("query", sa.JSON(), nullable=False),
+        sa.Column("selection", sa.JSON(), nullable=False),
+        sa.Column("claims", sa.Integer(), nullable=False),
+        sa.Column("html", sa.Integer(), nullable=False),
+        sa.Column("pdf", sa.Integer(), nullable=False),
+        sa.Column("xlsx", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["html"], ["documents.id"], name=op.f("fk_claim_reports_html")),
+        sa.ForeignKeyConstraint(["pdf"], ["documents.id"], name=op.f("fk_claim_reports_pdf")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_claim_reports_user_id")),
+        sa.ForeignKeyConstraint(["xlsx"], ["documents.id"], name=op.f("fk_claim_reports_xlsx")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_claim_reports")),
     )
     op.create_table(
         "mail_proposals",

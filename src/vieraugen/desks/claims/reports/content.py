@@ -71,13 +71,17 @@ class Scope:
 
 def compose(ctx: Context, scope: Scope) -> Content:
     query, dataset = scope.query, scope.dataset
-    selection = describe(dataset, query if query.limit else Query(show="sum", filters=query.filters))
+    selection = describe(
+        dataset, query if query.limit else Query(show="sum", filters=query.filters)
+    )
     if query.limit and not query.per:
         selection = say("report.limited", selection=selection, limit=query.limit)
     total, average = scope.ask(show="sum"), scope.ask(show="average")
     further = [scope.ask(show="sum", of=name) for name in ("reserve", "paid") if name != query.of]
     figures: list[tuple[Text, Decimal | int]] = [(dataset.title, total.matched)]
-    figures += [(r.columns[-1].label, v) for r in (total, average, *further) if (v := r.rows[0][-1])]
+    figures += [
+        (r.columns[-1].label, v) for r in (total, average, *further) if (v := r.rows[0][-1])
+    ]
     notes = [selection, say("report.made", at=ctx.now(), by=ctx.actor.name), dataset.note]
     return Content(
         title=say("report.title"),
@@ -133,7 +137,9 @@ def _table(result: Result) -> Table:
 def _left_out(result: Result) -> Text | None:
     if not result.left_out:
         return None
-    return say("query.shown", shown=len(result.rows), of=_figure(len(result.rows) + result.left_out))
+    return say(
+        "query.shown", shown=len(result.rows), of=_figure(len(result.rows) + result.left_out)
+    )
 
 
 def _figure(value: Decimal | float | None) -> Text:

@@ -76,7 +76,9 @@ def make(ctx: Context, query: Query) -> Report:
     files["pdf"] = "application/pdf", formats.pdf(content, ctx.language)
     stem = f"{content.title(ctx.language)} {ctx.today()}".replace(" ", "-")
     with ctx.store.write() as db:
-        stored = {end: documents.add(ctx, db, f"{stem}.{end}", *file) for end, file in files.items()}
+        stored = {
+            end: documents.add(ctx, db, f"{stem}.{end}", *file) for end, file in files.items()
+        }
         asked = query.model_dump(mode="json", exclude_defaults=True)
         report_id = insert(
             db,

@@ -21,7 +21,7 @@ _REPORTS_LISTED = 20
 class _FromQuery(Tool):
     """Works on the claims that `claims_data_agent` has just selected."""
 
-    needs = claims_query.name
+    requests = ()  # the supervisor learns these tools from `PLANS`, after the query
 
     async def use(self, turn: Turn) -> Outcome:
         asked = [use.arguments for use in turn.earlier if use.name == claims_query.name]
@@ -38,7 +38,6 @@ class WriteReport(_FromQuery):
     cue = "report"
     agent = "report_agent"
     description = "Make a report on claims, with charts, as HTML or PDF."
-    requests = ("Mach mir einen Bericht über die Schäden im März", "PDF report of rejected claims")
     general = True
 
     def write(self, ctx: Context, query: Query) -> list[Block]:
@@ -54,7 +53,6 @@ class ExportToExcel(_FromQuery):
     cue = "excel"
     agent = GENERAL_AGENT
     description = "Export claims to an Excel file."
-    requests = ("Exportiere die Hagelschäden nach Excel",)
 
     def write(self, ctx: Context, query: Query) -> list[Block]:
         document, count = saved.make_workbook(ctx, query)
@@ -87,6 +85,14 @@ TOOLS = [
         reporting_list_reports, GENERAL_AGENT, {"Welche Berichte gibt es schon?": {}}, general=True
     ),
     FunctionTool(
-        cap_claims_list_summary, GENERAL_AGENT, {"Wie ist die Lage im Schadenbestand?": {}}, general=True
+        cap_claims_list_summary,
+        GENERAL_AGENT,
+        {"Wie ist die Lage im Schadenbestand?": {}},
+        general=True,
     ),
 ]
+PLANS = {
+    "Mach mir einen Bericht über die Schäden im März": [claims_query.name, WriteReport.name],
+    "Create a PDF report of rejected claims": [claims_query.name, WriteReport.name],
+    "Exportiere die Hagelschäden nach Excel": [claims_query.name, ExportToExcel.name],
+}

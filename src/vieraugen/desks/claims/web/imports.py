@@ -114,7 +114,9 @@ def _mapping_page(request: Request, ctx: Context, document_id: int, posted: Form
     try:
         table = tables.read(source, FIELDS, {}, conventions, stated.sheet)
         same_sheet = posted.get("mapped_sheet") == table.sheet.title
-        chosen = {n: str(posted.get(n, "")) for n in KINDS} if same_sheet else _likely(table, earlier)
+        chosen = (
+            {n: str(posted.get(n, "")) for n in KINDS} if same_sheet else _likely(table, earlier)
+        )
         table = tables.Table(table.sheet, FIELDS, chosen, conventions)
         if same_sheet and "import" in posted:
             importing.run(ctx, table)

@@ -32,7 +32,9 @@ def reports_list(request: Request, ctx: Ctx, page: Page = 1) -> Response:
 
 
 @router.post("")
-def make(ctx: Ctx, status: Annotated[str, Form()] = "", per: Annotated[str, Form()] = "") -> Response:
+def make(
+    ctx: Ctx, status: Annotated[str, Form()] = "", per: Annotated[str, Form()] = ""
+) -> Response:
     with ctx.store.read() as db:
         query = saved.for_status(db, status, per)
     return redirect(saved.make(ctx, query).link)

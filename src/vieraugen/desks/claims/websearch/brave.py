@@ -119,7 +119,7 @@ class WebSearchTool(Tool):
     name = "web_search"
     agent = "general_agent"
     description = "Search the internet for public information."
-    requests = ("Such im Web nach Unwettern in Bonn", "Google the price of a Golf windscreen")
+    requests = ("Such im Internet nach Unwettern in Bonn",)
 
     async def use(self, turn: Turn) -> Outcome:
         if not (await turn.read(WebSearchSettings.load)).brave_key.get_secret_value():

@@ -20,7 +20,6 @@ from vieraugen.desks.claims.records import imports
 from vieraugen.errors import BadInput
 from vieraugen.services.tables import Table
 from vieraugen.store.database import Db, insert
-from vieraugen.store.faults import fault_point
 from vieraugen.texts import Text, join, say
 
 _SOURCES_NAMED = 3
@@ -79,7 +78,6 @@ def run(ctx: Context, table: Table, progress: Progress = lambda _: None) -> Summ
             merge = matcher.merge(batch)
             publisher.write(merge)
             summary.count(merge)
-            fault_point("claims.import.batch_written")
             progress((1 + number / staged.batch_count) / 2)
         publisher.take_over(matcher.taken_over)
         extras.register(db, staged.extras)

@@ -18,7 +18,7 @@ from vieraugen.services.query import Dataset, Query, Result, conditions, describ
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, money, say, verbatim
 
-_GROUPS, _MONTHS, _LARGEST, _LISTED = 12, 24, 10, 200
+_GROUPS, _MONTHS, _LARGEST, _LISTED = 25, 24, 10, 200
 _MOST_PICKED = 10_000
 
 

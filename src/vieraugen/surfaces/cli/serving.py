@@ -12,6 +12,7 @@ from vieraugen.surfaces.cli.shell import opened, tell
 from vieraugen.texts import say
 
 if TYPE_CHECKING:
+    from vieraugen.core.actors import TokenKind
     from vieraugen.core.context import Context
 
 app = typer.Typer()
@@ -52,10 +53,15 @@ def serve(
 
 
 @app.command()
-def login(port: Port = _PORT) -> None:
+def login(
+    port: Port = _PORT,
+    token: Annotated[
+        bool, typer.Option("--token", help="Print a value for VIERAUGEN_TOKEN instead.")
+    ] = False,
+) -> None:
     """Print a new link that logs in to a running server."""
     with opened() as ctx:
-        tell(_login_link(ctx, port))
+        tell(_token(ctx, "api") if token else _login_link(ctx, port))
 
 
 @app.command()
@@ -69,11 +75,15 @@ def worker() -> None:
         threading.Event().wait()
 
 
-def _login_link(ctx: "Context", port: int) -> str:
+def _token(ctx: "Context", kind: "TokenKind") -> str:
     from vieraugen.core.actors import issue_token
 
     with ctx.store.write() as db:
-        token = issue_token(db, ctx.actor, "link", ctx.now())
+        return issue_token(db, ctx.actor, kind, ctx.now())
+
+
+def _login_link(ctx: "Context", port: int) -> str:
+    token = _token(ctx, "link")
     address = ctx.settings.public_url or f"http://127.0.0.1:{port}"
     return f"{address.rstrip('/')}/login?token={token}"
 

@@ -13,7 +13,8 @@ from vieraugen.models import Exchange, Prompt, connect
 from vieraugen.models.loop import block_on, submit
 from vieraugen.models.schemas import one_of, record
 
-NAMES = ["openai:gpt-4o", "anthropic:claude-sonnet-4-5", "google:gemini-2.5-flash", "ollama:qwen3"]
+pytestmark = pytest.mark.filterwarnings("ignore:Model .* is deprecated")
+NAMES = ["openai:gpt-4o", "anthropic:claude-haiku-4-5", "google:gemini-2.5-flash", "ollama:qwen3"]
 HELLO = Prompt("Be brief.", "Hello", (Exchange("Hi", "Hi!"),), temperature=0.25)
 COLOUR = record({"colour": one_of(["red", "blue"])}, {"shade": one_of(["dark"])})
 
@@ -104,7 +105,7 @@ def test_a_server_that_is_not_there_is_named(name):
 
 def test_a_missing_key_names_its_variable():
     with pytest.raises(ModelError, match="ANTHROPIC_API_KEY"):
-        block_on(connect("anthropic:claude-sonnet-4-5").complete(HELLO))
+        block_on(connect("anthropic:claude-haiku-4-5").complete(HELLO))
 
 
 def test_an_unknown_provider_lists_the_known_ones():

@@ -55,12 +55,13 @@ def test_the_demo_refuses_a_home_that_holds_data(cli):
     assert "already holds data" in refused.err
 
 
-def test_the_demo_has_proposals_waiting_and_is_made_once(cli, web):
+def test_the_demo_has_proposals_waiting_and_is_made_once(cli, request):
     assert cli("init", "--demo").status == 0
     made = cli("proposals", "list", "--json").lines
     assert "open" in {card["status"] for card in made}
     assert cli("init", "--demo").status == 0
     assert cli("proposals", "list", "--json").lines == made
+    web = request.getfixturevalue("web")
     for link in web.app.state.site.links:
         assert "made up" in web.get(link.href).text, link.href
 

@@ -107,6 +107,8 @@ class HostedModel(Model):
         settings: ModelSettings = {"max_tokens": prompt.max_tokens + _THINKING_ALLOWANCE}
         if prompt.temperature is not None:
             settings["temperature"] = prompt.temperature
+            if self._provider == "anthropic":  # later versions of its API take no temperature
+                settings["extra_headers"] = {"anthropic-version": "2023-06-01"}
         if prompt.seed is not None and self._provider != "anthropic":
             settings["seed"] = prompt.seed
         return settings

@@ -1,8 +1,9 @@
 """Making a ZUGFeRD invoice, beside drafthorse + factur-x + WeasyPrint.
 
-Both sides add up the lines, write the XML, check it against the schema, set a page with a GiroCode
-and embed the XML in a PDF/A-3. Only Vieraugen also runs the official business rules. Every invoice
-has other texts and amounts, so that neither side is served from a cache.
+Both sides add up the lines, write the XML, check it against the schema, set the same DIN 5008
+letter with a GiroCode (`issuing.html` is the peer's), and embed the XML in a PDF/A-3. Only
+Vieraugen also runs the official business rules, which it does on a second core. Every invoice has
+other texts and amounts, so that no cache serves either side.
 """
 
 import io
@@ -14,6 +15,7 @@ import tempfile
 import time
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
+from pathlib import Path
 
 COMPANY = {
     "name": "Beispiel Beratung GmbH",
@@ -25,20 +27,6 @@ COMPANY = {
 }
 BUYER = {"name": "Müller GmbH", "street": "Hauptstraße 12", "postcode": "50667", "city": "Köln"}
 DAY, RATE = date(2027, 1, 4), Decimal(19)
-PAGE = """<html lang="de"><title>Rechnung {{ number }}</title><style>
-@page { size: A4; margin: 20mm 20mm 38mm 25mm; @bottom-left { font: 7pt sans-serif;
-  content: "{{ seller.name }}, USt-IdNr. {{ seller.vat_id }}, IBAN {{ seller.iban }}" } }
-body { font: 9.5pt sans-serif } table { width: 100%; border-collapse: collapse }
-td, th { padding: 2mm 0; border-bottom: .4pt solid #ccc } .n { text-align: right }
-</style><h2 class="n">{{ seller.name }}</h2>
-<p>{{ buyer.name }}<br>{{ buyer.street }}<br>{{ buyer.postcode }} {{ buyer.city }}</p>
-<h1>Rechnung {{ number }}</h1><p>Rechnungs- und Leistungsdatum {{ day }}</p>
-<table><thead><tr><th>Pos.<th>Beschreibung<th>Menge<th>Einzelpreis<th>USt<th>Netto</thead>
-{% for text, quantity, price in lines %}<tr><td>{{ loop.index }}<td>{{ text }}
-<td class="n">{{ quantity }}<td class="n">{{ price }} €<td class="n">19 %
-<td class="n">{{ quantity * price }} €{% endfor %}</table>
-<p class="n">Netto {{ net }} €<br>Umsatzsteuer {{ vat }} €<br><b>Gesamt {{ net + vat }} €</b></p>
-<p>Bitte überweisen Sie den Betrag binnen 14 Tagen.</p><img src="{{ giro }}" width="90">"""
 _serial = itertools.count(1)
 
 
@@ -51,8 +39,7 @@ def fresh_invoice(count):
 
 def ours():
     from vieraugen.desks.invoicing import amounts
-    from vieraugen.desks.invoicing.output import files, xml
-    from vieraugen.desks.invoicing.rules.check import check_xml
+    from vieraugen.desks.invoicing.issuing import trial
     from vieraugen.desks.invoicing.snapshot import Invoice
 
     def make(number, lines):
@@ -71,8 +58,9 @@ def ours():
             amount_due=share.net + share.vat,
             due_in_days=14,
         ).issued(number, DAY)
-        assert not check_xml(xml.write(invoice))
-        return files.make(invoice)[0].content
+        made = trial.run(invoice, logo=None)
+        assert [check.findings for check in made.checks] == [(), ()]
+        return made.files[0].content
 
     return make
 
@@ -86,7 +74,7 @@ def peer():
     from segno.helpers import make_epc_qr
 
     logging.disable(logging.WARNING)
-    page = jinja2.Template(PAGE, autoescape=True)
+    page = jinja2.Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True)
 
     def make(number, lines):
         net = sum(quantity * price for _, quantity, price in lines)

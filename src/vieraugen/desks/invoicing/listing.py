@@ -11,12 +11,14 @@ from vieraugen.core.blocks import Table
 from vieraugen.desks.invoicing import numbering, wording
 from vieraugen.desks.invoicing.books.balances import balances
 from vieraugen.desks.invoicing.invoices import ENTRIES, Entry, invoices, is_cancelled
-from vieraugen.services import contacts
+from vieraugen.services.contacts.names import Name
+from vieraugen.services.contacts.table import begins_with, contact_words, contacts
 from vieraugen.store.database import Db
 from vieraugen.texts import money, say
 
 State = Literal["open", "overdue", "settled", "to_refund", "cancelled", "offset"]
-_MOST_CUSTOMERS = 1000
+_FEW_CUSTOMERS = 30
+_MOST_WORDS = 10
 
 
 @dataclass(frozen=True)
@@ -75,10 +77,17 @@ def _matching(db: Db, search: str) -> sa.ColumnElement[bool]:
     numbered = numbering.named(invoices, search)
     if db.scalar(sa.select(sa.exists().where(numbered))):
         return numbered
-    if not any(map(str.isalnum, search)):
+    words = Name.read(search).words[:_MOST_WORDS]
+    if not words:
         return sa.false()
-    customers = contacts.listing(db, search, limit=_MOST_CUSTOMERS)
-    return invoices.c.contact_id.in_([customer.id for customer in customers])
+    holders = (sa.select(contact_words.c.contact_id).where(begins_with(word)) for word in words)
+    customers = sa.select(contacts.c.id).where(*(contacts.c.id.in_(query) for query in holders))
+    few = db.scalars(customers.limit(_FEW_CUSTOMERS + 1)).all()
+    if len(few) <= _FEW_CUSTOMERS:
+        return invoices.c.contact_id.in_(few)
+    # With so many, going through the newest invoices fills a page sooner than sorting theirs.
+    theirs = contact_words.c.contact_id == invoices.c.contact_id
+    return sa.and_(*(sa.exists().where(theirs, begins_with(word)) for word in words))
 
 
 def _listed(row: sa.Row[*tuple[object, ...]], today: date) -> Listed:

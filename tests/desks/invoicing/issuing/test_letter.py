@@ -64,7 +64,7 @@ def test_the_giro_code_scans_to_our_account_and_the_amount(office, tmp_path):
     command = ["zbarimg", "--quiet", "--raw", "--nodbus", tmp_path / "page.png"]
     scanned = subprocess.run(command, capture_output=True, text=True).stdout.split("\n")
     assert scanned[:4] == ["BCD", "002", "1", "SCT"]
-    assert scanned[5:8] == ["Beispiel Beratung GmbH", "DE89370400440532013000", "EUR1904"]
+    assert scanned[5:8] == ["Beispiel Beratung GmbH", "DE89370400440532013000", "EUR1904.00"]
     assert scanned[10] == "RE-2027-0001"
 
 

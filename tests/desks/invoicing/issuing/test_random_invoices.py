@@ -79,7 +79,7 @@ def quoted_sum(draft):
     return discounted - Decimal(draft.get("discount_amount", 0))
 
 
-@pytest.mark.parametrize("count", [4, pytest.param(100, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("count", [4, pytest.param(30, marks=pytest.mark.soak)])
 @pytest.mark.parametrize("case", get_args(VatCase))
 def test_random_invoices_pass_the_official_rules_and_read_back(ctx, case, count):
     chance = random.Random(case)

@@ -33,10 +33,7 @@ class _Issue(Action[D, Invoice]):
         # The official rules would only repeat those errors, in words that are harder to act on.
         if errors_in(finding for check in own for finding in check.findings):
             return
-        specimen = trial.specimen(payload, ctx.today())
-        if payload.kind != "offer":
-            yield ran("official-rules", trial.official_rules(specimen))
-        yield ran("printable", trial.printable(specimen, trial.logo_of(db, payload)))
+        yield from trial.verdict(trial.specimen(payload, ctx.today()), trial.logo_of(db, payload))
 
     def summary(self, payload: Invoice) -> Text:
         return card.summary(payload)

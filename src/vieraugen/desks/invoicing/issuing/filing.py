@@ -4,7 +4,7 @@ from vieraugen.core.actions import Delivery, FollowUp
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import invoices, offers, wording
 from vieraugen.desks.invoicing.issuing.trial import logo_of
-from vieraugen.desks.invoicing.output import files
+from vieraugen.desks.invoicing.output import files, xml
 from vieraugen.desks.invoicing.snapshot import Issued
 from vieraugen.services import contacts, documents
 from vieraugen.services.mail.drafts import MailDraft
@@ -17,7 +17,7 @@ def file_invoice(ctx: Context, invoice_id: int) -> Delivery:
         invoice, stored = invoices.load(db, invoice_id), invoices.files(db, invoice_id)
         logo = logo_of(db, invoice)
     if not stored:
-        made = files.make(invoice, logo)
+        made = files.make(invoice, xml.write(invoice), logo)
         with ctx.store.write() as db:
             if not invoices.files(db, invoice_id):
                 for file in made:
@@ -33,7 +33,7 @@ def file_offer(ctx: Context, offer_id: int) -> Delivery:
         offer = offers.load(db, offer_id)
         document_id, logo = offers.by_number(db, offer.number).document_id, logo_of(db, offer)
     if document_id is None:
-        [file] = files.make(offer, logo)
+        [file] = files.make(offer, None, logo)
         with ctx.store.write() as db:
             document_id = documents.add(ctx, db, file.name, file.media_type, file.content)
             offers.set_document(db, offer_id, document_id)

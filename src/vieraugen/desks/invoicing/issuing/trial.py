@@ -1,20 +1,23 @@
-"""Makes the files on trial, so that no number is spent on an invoice that cannot be made.
+"""Makes the files on trial, so that no number is spent on an invoice that cannot be made."""
 
-Verdicts are remembered, since checks run once more inside the approval's transaction.
-"""
-
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
-from vieraugen.core.findings import Finding
-from vieraugen.desks.invoicing.output import letter, xml
+from vieraugen.core.findings import Checked, Finding, ran
+from vieraugen.desks.invoicing.output import files, xml
 from vieraugen.desks.invoicing.snapshot import Invoice, Issued
 from vieraugen.errors import BadInput
 from vieraugen.services import documents
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 
-_REMEMBERED = 32
+
+@dataclass(frozen=True)
+class Trial:
+    checks: tuple[Checked, ...]
+    files: list[files.File]
 
 
 def specimen(invoice: Invoice, today: date) -> Issued:
@@ -25,17 +28,25 @@ def logo_of(db: Db, invoice: Invoice) -> bytes | None:
     return documents.load(db, invoice.seller.logo).content if invoice.seller.logo else None
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def official_rules(invoice: Issued) -> tuple[Finding, ...]:
+@lru_cache(maxsize=16)
+def verdict(invoice: Issued, logo: bytes | None) -> tuple[Checked, ...]:
+    """Remembered, since checks run once more inside the approval's transaction."""
+    return run(invoice, logo).checks
+
+
+def run(invoice: Issued, logo: bytes | None) -> Trial:
+    """The official rules run in another process, so the page is set meanwhile."""
+    written = None if invoice.kind == "offer" else xml.write(invoice)
+    with ThreadPoolExecutor(1) as beside:
+        rules = beside.submit(_official_rules, invoice, written) if written else None
+        try:
+            made, printable = files.make(invoice, written, logo), ran("printable")
+        except BadInput as error:
+            made, printable = [], ran("printable", [Finding("pdf", "error", error.text)])
+        return Trial((rules.result(), printable) if rules else (printable,), made)
+
+
+def _official_rules(invoice: Issued, written: bytes) -> Checked:
     from vieraugen.desks.invoicing.rules.check import check_xml
 
-    return tuple(check_xml(xml.write(invoice)))
-
-
-@lru_cache(maxsize=_REMEMBERED)
-def printable(invoice: Issued, logo: bytes | None) -> tuple[Finding, ...]:
-    try:
-        letter.render(invoice, logo, sample=True)
-    except BadInput as error:
-        return (Finding("pdf", "error", error.text),)
-    return ()
+    return ran("official-rules", check_xml(written, in_pdf=invoice.format == "zugferd"))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vieraugen.desks.invoicing.output import letter, xml, zugferd
+from vieraugen.desks.invoicing.output import letter, zugferd
 from vieraugen.desks.invoicing.snapshot import Issued
 
 
@@ -13,12 +13,13 @@ class File:
     content: bytes
 
 
-def make(invoice: Issued, logo: bytes | None = None) -> list[File]:
-    """The first is what the buyer gets. An XRechnung is followed by a PDF for people to read."""
+def make(invoice: Issued, xml: bytes | None, logo: bytes | None) -> list[File]:
+    """The first is what the buyer gets. An XRechnung is followed by a PDF for people to read.
+
+    An offer has no `xml`.
+    """
     stem, pdf = invoice.number.replace("/", "-"), letter.render(invoice, logo)
-    if invoice.kind != "offer" and invoice.format == "zugferd":
-        pdf = zugferd.embed(pdf, xml.write(invoice), invoice.issue_date)
+    if xml and invoice.format == "zugferd":
+        xml, pdf = None, zugferd.embed(pdf, xml, invoice.issue_date)
     readable = File(f"{stem}.pdf", "application/pdf", pdf)
-    if invoice.format == "zugferd":
-        return [readable]
-    return [File(f"{stem}.xml", "application/xml", xml.write(invoice)), readable]
+    return [File(f"{stem}.xml", "application/xml", xml), readable] if xml else [readable]

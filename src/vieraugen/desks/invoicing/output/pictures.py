@@ -13,6 +13,8 @@ _PRINTED_LOGO_PIXELS = (900, 300)
 # EPC069-12: the limits of a payment code.
 _LARGEST_TRANSFER = Decimal("999999999.99")
 _LONGEST_PAYEE = 70
+_MOST_PAYEE_BYTES = 200  # which keeps the whole within 331
+_MASK = 2
 
 
 def printable_logo(name: str, picture: bytes) -> bytes:
@@ -47,18 +49,17 @@ def as_svg(png: bytes) -> str:
 
 def giro_code(invoice: Issued) -> str:
     """Empty where there is nothing to transfer."""
-    from segno.helpers import make_epc_qr
+    import segno
 
     seller, payable = invoice.seller, not invoice.credits and invoice.kind != "offer"
     if not (payable and seller.iban and 0 < invoice.amount_due <= _LARGEST_TRANSFER):
         return ""
-    code = make_epc_qr(
-        name=seller.name[:_LONGEST_PAYEE],
-        iban=seller.iban,
-        amount=invoice.amount_due,
-        text=invoice.number,
-        encoding="utf-8",
-    )
+    header = ["BCD", "002", "1", "SCT"]  # version 2, UTF-8, a SEPA credit transfer
+    payee = seller.name[:_LONGEST_PAYEE].encode()[:_MOST_PAYEE_BYTES].decode(errors="ignore")
+    amount, no_purpose, no_reference = f"EUR{invoice.amount_due:.2f}", "", ""
+    fields = [seller.bic, payee, seller.iban, amount, no_purpose, no_reference, invoice.number]
+    # Every mask scans. Trying all eight, as segno's own EPC helper does, takes five times as long.
+    code = segno.make_qr("\n".join(header + fields).encode(), "m", mask=_MASK, boost_error=False)
     svg = io.BytesIO()
     code.save(svg, kind="svg", border=0, xmldecl=False)
     return svg.getvalue().decode()

@@ -1,4 +1,4 @@
-"""Puts the shell's pages and the desks' pages together, all behind the login."""
+"""Puts the shell's pages and the desks' pages together, behind the login."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,10 @@ from vieraugen.texts import Text, say
 
 
 def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
-    """A desk's `pages` has a `router`; and may have `NAV`, `CARD_PANELS` and a `static` folder."""
+    """A desk's `pages` has a `router`; and may have `NAV`, `CARD_PANELS` and a `static` folder.
+
+    Its optional `public` router is for people without a login, and must check a token of its own.
+    """
     app = FastAPI(openapi_url=None)
     links = [Link("nav.inbox", "/"), Link("nav.chat", "/chat")]
     panels: list[str] = []
@@ -34,7 +37,9 @@ def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.state.site = Site(ctx, [*links, Link("nav.settings", "/settings")], panels, styles)
 
-    app.include_router(login.public)
+    for module in (login, *desk_pages):
+        if hasattr(module, "public"):
+            app.include_router(module.public)
     for module in (login, cards, chat, files, settings, *desk_pages):
         app.include_router(module.router, dependencies=[Depends(login.logged_in)])
     app.add_middleware(Guard, public_url=ctx.settings.public_url)

@@ -1,0 +1,1 @@
+"""DORA by computation: whether an incident is major, and when each report falls due."""

@@ -1,0 +1,1 @@
+"""Bringing the firm's asset list in from a file, and drawing it."""

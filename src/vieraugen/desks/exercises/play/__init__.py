@@ -1,0 +1,1 @@
+"""Releasing an exercise, playing it, and reviewing what the teams did."""

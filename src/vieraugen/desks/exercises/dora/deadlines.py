@@ -1,10 +1,9 @@
 """When each report falls due: Article 5 of Delegated Regulation (EU) 2025/301."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
@@ -33,7 +32,7 @@ class Reporter:
     """`no_weekend_relief` marks the entities of Art. 5 (5) and (6), such as credit institutions."""
 
     member_state: str
-    zone: ZoneInfo
+    zone: tzinfo
     no_weekend_relief: bool
 
     def initial(self, aware: datetime, classified: datetime) -> Deadline:

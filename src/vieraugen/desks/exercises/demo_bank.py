@@ -77,6 +77,7 @@ def profile(language: Language) -> Profile:
         firm=say("demo_bank.firm")(language),
         entity="credit_institution",
         supervisor="BaFin",
+        home_state="DE",
         member_states=2,
         clients=240_000,
         services=services,

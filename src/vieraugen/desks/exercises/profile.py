@@ -20,6 +20,11 @@ Entity = Literal[
     "trading_venue",
     "other_entity",
 ]
+# The European Economic Area, where DORA applies.
+MemberState = Literal[
+    "AT", "BE", "BG", "CY", "CZ", "DE", "DK", "EE", "ES", "FI", "FR", "GR", "HR", "HU", "IE",
+    "IS", "IT", "LI", "LT", "LU", "LV", "MT", "NL", "NO", "PL", "PT", "RO", "SE", "SI", "SK",
+]  # fmt: skip
 
 
 class Service(Record):
@@ -38,6 +43,7 @@ class Profile(Preferences):
     entity: Entity | None = None
     nis2_entity: bool = False
     supervisor: Line = ""
+    home_state: MemberState | None = None
     member_states: Annotated[int, Field(ge=1, le=30)] | None = None
     clients: Count | None = None
     services: tuple[Service, ...] = ()

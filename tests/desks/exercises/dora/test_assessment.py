@@ -11,7 +11,7 @@ from vieraugen.desks.exercises.injects import Objective
 from vieraugen.desks.exercises.profile import Profile
 
 BANK = Estate(demo_bank.assets("en"))
-AT_HOME = demo_bank.profile("en").model_copy(update={"member_states": 1, "home_state": "DE"})
+AT_HOME = demo_bank.profile("en").model_copy(update={"member_states": 1})
 CARDS_DOWN = inject(1, 30, effects={"EXT-CARD-01": "offline"})
 
 

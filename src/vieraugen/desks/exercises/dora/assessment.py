@@ -116,7 +116,9 @@ def assess(
         major_minute=major,
         breach_minute=None if aware is None or breach is None else max(aware, breach),
         classification=classified(end if major is None else major),
-        thresholds=tuple(sorted(met, key=lambda entry: (entry[0], entry[1].point, entry[1].text.en))),
+        thresholds=tuple(
+            sorted(met, key=lambda entry: (entry[0], entry[1].point, entry[1].text.en))
+        ),
         impact=course.impact(end),
         assumptions=(*_assumed_of(profile), *course.assumptions()),
     )

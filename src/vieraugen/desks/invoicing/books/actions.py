@@ -140,7 +140,8 @@ class RecordPayment(Action[PaymentDraft, Received]):
 def _fits_the_invoice(db: Db, paid: Received) -> Iterator[Finding]:
     values = {"invoice": paid.invoice, "open": money(abs(paid.open_after))}
     if not paid.amount:
-        yield Finding.error("payment-zero" if paid.open_before else "payment-settled", **values)
+        rule = "payment-zero" if paid.open_before else "payment-settled"
+        yield Finding.error(rule, "amount", **values)
     elif paid.skonto and (paid.open_after < 0 or paid.amount < 0):
         yield Finding.error("payment-skonto-too-large", "skonto")
     elif paid.open_after < 0 < paid.amount:

@@ -107,7 +107,7 @@ def dataset(ctx: Context, db: Db) -> Dataset:
         fields=fields,
         date="date",
         amount="gross",
-        listed=("number", "customer", "date", "due_date", "status", "gross"),
+        listed=("number", "customer", "date", "due_date", "status", "gross", "open"),
         newest=(row.issue_date.desc(), row.id.desc()),
         oldest=(row.issue_date, row.id),
         searched=sa.func.lower(sum((" " + text for text in spellings), row.number)),

@@ -180,15 +180,15 @@ class _Importer:
             if vat is not None and abs(net + vat - gross) > CENT:
                 raise self._fault(row, "gross", "takeover.sum", sum=money(net + vat))
             return net, gross
-        if net is None and gross is None:
+        known = gross if net is None else net
+        if known is None:
             raise self._fault(row, "gross", "books.empty_cell")
-        if vat is not None:
-            return (gross - vat, gross) if net is None else (net, net + vat)
-        if rate is None:
-            raise self._fault(row, "vat", "takeover.no_vat")
-        if net is None:
-            return (gross * 100 / (100 + rate)).quantize(CENT, ROUND_HALF_UP), gross
-        return net, net + (net * rate / 100).quantize(CENT, ROUND_HALF_UP)
+        if vat is None:
+            if rate is None:
+                raise self._fault(row, "vat", "takeover.no_vat")
+            share = rate / (100 + rate if net is None else 100)
+            vat = (known * share).quantize(CENT, ROUND_HALF_UP)
+        return (known - vat, known) if net is None else (known, known + vat)
 
     def _open(self, row: Row, gross: Decimal) -> Decimal:
         stated: Decimal | None = row.values.get("open")

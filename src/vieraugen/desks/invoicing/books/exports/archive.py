@@ -61,8 +61,11 @@ def export(ctx: Context, first: date, last: date, target: IO[bytes]) -> Archived
 
 
 def _checksum(archive: ZipFile, name: str) -> str:
+    digest = hashlib.sha256()
     with archive.open(name) as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        while chunk := stream.read(2**20):
+            digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _originals(db: Db, first: date, last: date) -> list[tuple[str, str, int]]:

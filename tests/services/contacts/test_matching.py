@@ -34,6 +34,7 @@ def db(tmp_path):
         ("Müller und Söhne KG", "Müller & Söhne KG", True),
         ("turnverein aue e. V.", "Turnverein Aue e.V.", True),
         ("Jonas Celik", "Herr Jonas Çelik", True),
+        ("die Müller GmbH", "Müller GmbH", True),
         ("Frau Weber", "Anna Weber", False),
         ("Weber, Anna", "Anna Weber", False),
         ("Schmitz", "Schmitz Logistik GmbH", False),
@@ -80,3 +81,8 @@ def test_a_renamed_contact_is_found_only_by_its_new_name_and_address(db):
     assert [c.id for c in contacts.listing(db, "ann ro")] == [weber.id]
     with pytest.raises(NotFound):
         contacts.resolve(db, "Weber")
+
+
+def test_a_name_in_another_script_is_found_by_its_beginning(db):
+    added = contacts.add(db, ContactDetails(name="Παπαδόπουλος Иванов"))
+    assert [c.id for c in contacts.listing(db, "παπαδο ива")] == [added]

@@ -13,7 +13,7 @@ _WORD = re.compile(r"[^\W_]+")
 _SALUTATIONS = {
     **dict.fromkeys(["herr", "herrn", "hr", "mr"], "he"),
     **dict.fromkeys(["frau", "fr", "mrs", "ms"], "she"),
-    **dict.fromkeys(["firma", "fa", "dr", "prof"], ""),
+    **dict.fromkeys(["firma", "fa", "dr", "prof", "die", "der", "the"], ""),
 }
 _CONJUNCTIONS = {"und", "and"}
 _SPELT_OUT = {"aktiengesellschaft": "ag", "kommanditgesellschaft": "kg", "limited": "ltd"}

@@ -107,6 +107,8 @@ def where(db: Db, *conditions: sa.ColumnElement[bool], limit: int | None = None)
 def begins_with(prefix: str) -> sa.ColumnElement[bool]:
     """The range lets either database use its index, which LIKE alone does not."""
     word = contact_words.c.word
+    if not prefix.isascii():  # other scripts sort after "z"
+        return word.startswith(prefix)
     return sa.and_(word >= prefix, word <= prefix + "zzzz", word.startswith(prefix))
 
 

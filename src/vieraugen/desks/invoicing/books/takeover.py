@@ -1,5 +1,6 @@
 """Invoices from the program that the firm used before: their figures, and what is still open."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -46,6 +47,7 @@ FIELDS = [
     Field("status", aliases=("Zahlungsstatus", "Bezahlt")),
     Field("currency", aliases=("Währung",)),
 ]
+_EARLIEST = date(1990, 1, 1)
 _PAID = {"bezahlt", "paid", "ausgeglichen", "beglichen", "ja", "yes"}
 _OPEN = {
     "offen",
@@ -135,6 +137,10 @@ class _Importer:
                 raise self._fault(row, name, "books.empty_cell")
         if (values.get("currency") or "EUR").upper() not in ("EUR", "€", "EURO"):
             raise self._fault(row, "currency", "takeover.foreign")
+        if not re.fullmatch(r".{1,60}", values["number"]):
+            raise self._fault(row, "number", "takeover.bad_number")
+        if not _EARLIEST <= values["date"] <= self._ctx.today():
+            raise self._fault(row, "date", "takeover.bad_date", day=values["date"])
         net, gross = self._amounts(row)
         if self._is_known(row, gross):
             self._result.known += 1

@@ -84,8 +84,12 @@ def add(invocation: typer.Context, as_json: Json = False) -> None:
         propose(ctx, "contact.create", pairs(invocation.args), as_json)
 
 
-@commands.command(context_settings=_ANY_FIELD, options_metavar=_FIELDS)
-def update(invocation: typer.Context, contact: str, as_json: Json = False) -> None:
+@commands.command(context_settings=_ANY_FIELD)
+def update(
+    invocation: typer.Context,
+    contact: Annotated[str, typer.Argument(metavar=f"CONTACT {_FIELDS}")],
+    as_json: Json = False,
+) -> None:
     """Propose a change to a contact, with the fields of `add`. An empty value clears a field."""
     given = pairs(invocation.args)
     changes = {name: value for name, value in given.items() if value}

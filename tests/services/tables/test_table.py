@@ -98,6 +98,7 @@ def test_a_similar_column_is_suggested_but_not_taken():
     ("content", "cause"),
     [
         ("", "is empty"),
+        ("name\nMüller\nGrün\n".encode("cp850"), "CSV UTF-8"),
         ("name,amount\nA,1,50\n", "row 2: 3 cells"),
         ('name,amount\n"A,1\nB,2\n', "quotation mark"),
         ("name,amount\nA,5 €\nB,$5\n", "another currency"),
@@ -106,7 +107,7 @@ def test_a_similar_column_is_suggested_but_not_taken():
         (b"PK\x03\x04 cut off", "cannot be read"),
         (workbook(A=[["name"], ["x"]], B=[["name"], ["y"]]), "--sheet"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_broken_file_is_refused_with_its_cause(content, cause):
     with pytest.raises(BadInput, match=cause):

@@ -47,7 +47,9 @@ class CreateClaim(_ClaimAction[ClaimDraft, NewClaim]):
     payload = NewClaim
 
     def complete(self, ctx: Context, db: Db, draft: ClaimDraft) -> NewClaim:
-        values = {"status": records.STATUSES[0], "received_at": ctx.today()} | _given(db, draft)
+        values = _given(db, draft)
+        values.setdefault("status", records.STATUSES[0])
+        values.setdefault("received_at", ctx.today())
         attached = _named(db, draft.documents)
         return NewClaim(claim_number=draft.claim_number or None, documents=attached, **values)
 

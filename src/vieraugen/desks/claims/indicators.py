@@ -60,8 +60,13 @@ def _outlier(db: Db, claim: Claim) -> Iterator[Finding]:
         return
     lower, median, upper = (amounts[len(amounts) * quarter // 4] for quarter in (1, 2, 3))
     if claim.estimated_cost > (fence := upper + 3 * (upper - lower)):
-        figures = {"fence": money(fence), "median": money(median), "count": len(amounts)}
-        yield Finding.warning("claim-outlier", amount=money(claim.estimated_cost), **figures)
+        yield Finding.warning(
+            "claim-outlier",
+            amount=money(claim.estimated_cost),
+            fence=money(fence),
+            median=money(median),
+            count=len(amounts),
+        )
 
 
 def _others(db: Db, claim: Claim, condition: sa.ColumnElement[bool]) -> str:

@@ -76,7 +76,8 @@ claims = sa.Table(
     # For each field that a person has changed here, what the source last said, in stored form.
     sa.Column("overridden", sa.JSON(none_as_null=True)),
     sa.Index(None, "received_at", "received_time", "id"),
-    sa.Index(None, "status", "received_at", "received_time", "id"),
+    # With the amount in it, sums per status and month never touch the table.
+    sa.Index("ix_claims_status", "status", "received_at", "received_time", "id", "estimated_cost"),
     sa.Index(None, "assignee", "follow_up_on"),
 )
 extra_columns = sa.Table(

@@ -84,10 +84,14 @@ class _Csv:
             if file.read(1) == b"\0":
                 sample += b"\0"
             self._size = file.seek(0, io.SEEK_END)
+        if not sample.strip():
+            raise BadInput("table.empty", file=source.name)
         decoded = UnicodeDammit(sample, user_encodings=_ENCODINGS)
         text, self._encoding = decoded.unicode_markup or "", decoded.original_encoding
         if "\0" in text[:100] or text.startswith("%PDF"):
             raise BadInput("table.not_a_table", file=source.name)
+        if not str(self._encoding).startswith(("utf", *_ENCODINGS)):
+            raise BadInput("table.bad_encoding", file=source.name)
         self._start = len(sample) - len(decoded.markup)  # past the byte-order mark
         self._separator = _separator(text[:200_000])
 
@@ -141,7 +145,8 @@ class _Worksheet:
         if self._sheet.end is None:
             return
         height = self._sheet.end[0] + 1
-        for number, row in enumerate(self._sheet.iter_rows(preserve_errors=True), 1):
+        rows: Iterator[Sequence[object]] = self._sheet.iter_rows(preserve_errors=True)
+        for number, row in enumerate(rows, 1):
             self.done = number / height
             yield list(map(_text, row))
 

@@ -16,8 +16,11 @@ BATCH_ROWS = 5_000
 _HEADER_WITHIN = 60
 _MOST_COLUMNS = 500
 _TOTAL = re.compile(
-    r"(grand |sub)?totals?|sum|(gesamt|zwischen|end)?summen?|(ins)?gesamt(ergebnis|betrag)?", re.I
+    r"((grand |sub)?totals?|sum|(gesamt|zwischen|end)?summen?|(ins)?gesamt(ergebnis|betrag)?)"
+    r"( \(.*\))?:?",
+    re.IGNORECASE,
 )
+_EURO = ("EUR", "€")
 _RULE = re.compile(r"[-=_+: ]*")
 
 
@@ -90,8 +93,8 @@ class Sheet:
         filled = [cell for cell in cells if cell]
         if all(map(_RULE.fullmatch, filled)) or cells == self._header:
             return False
-        words = [cell for cell in filled if not values.is_number(cell)]
-        if len(words) == 1 and len(filled) > 1 and _TOTAL.fullmatch(words[0].rstrip(":")):
+        words = [cell for cell in filled if not values.is_number(cell) and cell not in _EURO]
+        if len(words) == 1 and len(filled) > 1 and _TOTAL.fullmatch(words[0]):
             self.note("total", say("table.total_row", row=number, word=words[0]))
             return False
         if any(cells[width:]) or (len(cells) == 1 and len(self.columns) > 2):

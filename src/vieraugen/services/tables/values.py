@@ -136,5 +136,5 @@ def _months() -> dict[str, str]:
         for locale in ("en_US", "en_GB", "de_DE", "de_AT")
         for width in ("wide", "abbreviated")
         for context in ("format", "stand-alone")
-        for number, name in get_month_names(width, context, locale).items()  # type: ignore[arg-type]
+        for number, name in get_month_names(width, context, locale).items()
     } | {"mrz": "3"}

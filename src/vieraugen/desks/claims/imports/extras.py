@@ -11,6 +11,7 @@ from vieraugen.services.tables import Batch, Table, values
 from vieraugen.services.tables.columns import Dates, Numbers
 from vieraugen.store.database import Db
 
+_JUDGED_BY = 2_000  # rows
 _FEW = 25
 _LONGEST_CHOICE = 60
 _PLAIN_NUMBERS = re.compile(r"(?:-?(?:0|[1-9]\d{0,12})(?:\.\d\d?)?\|)*+", re.A)
@@ -58,7 +59,7 @@ class Extra:
 
 def plan(table: Table, known: Sequence[ExtraColumn], text: set[str]) -> list[Extra]:
     """Judges each column by the first rows. `text` holds those where that turned out wrong."""
-    sample = next(table.sheet.batches(200), None)
+    sample = next(table.sheet.batches(_JUDGED_BY), None)
     earlier = {column.name: column.kind for column in known}
     taken, found = set(claims.c.keys()), []
     for label in table.unmapped:

@@ -16,6 +16,7 @@ import sqlalchemy as sa
 from vieraugen.desks.claims import records
 from vieraugen.desks.claims.imports.staging import Columns, Staged
 from vieraugen.desks.claims.records import claims
+from vieraugen.store.columns import Cents
 from vieraugen.store.database import Db
 
 
@@ -55,16 +56,29 @@ class Matcher:
             return Merge(batch)
         fresh = [index for index in range(len(batch["extra"])) if index not in ids]
         merge = Merge({name: [cells[i] for i in fresh] for name, cells in batch.items()})
-        existing = self._load(list(ids.values()))
-        for index, claim_id in ids.items():
+        same = self._same_already(batch, ids)
+        merge.confirmed += same
+        differing = {index: claim_id for index, claim_id in ids.items() if claim_id not in same}
+        existing = self._load(list(differing.values()))
+        for index, claim_id in differing.items():
             before = existing[claim_id]
-            self.taken_over[before["import_id"]] += 1
             update = _three_way(before, {name: cells[index] for name, cells in batch.items()})
             if update.values == before:
                 merge.confirmed.append(claim_id)
             else:
                 merge.updates.append(update)
         return merge
+
+    def _same_already(self, batch: Columns, ids: dict[int, int]) -> set[int]:
+        """Most of tomorrow's export is today's. One comparison a row sets those claims aside."""
+        names = [name for name in batch if name != "claim_number"]
+        rows = list(zip(*(batch[name] for name in names), strict=True))
+        theirs = {claim_id: rows[index] for index, claim_id in ids.items()}
+        untouched = claims.c.overridden.is_(None)
+        query = sa.select(claims.c.id, claims.c.import_id, untouched, *map(_as_stored, names))
+        ours = self._db.execute(query.where(claims.c.id.in_(theirs))).all()
+        self.taken_over.update(row[1] for row in ours)
+        return {row[0] for row in ours if row[2] and row[3:] == theirs[row[0]]}
 
     def _match(self, batch: Columns) -> dict[int, int]:
         """The claim's id for each index in the batch that has one."""
@@ -92,7 +106,8 @@ class Matcher:
     def _with_numbers(self, numbers: set[str]) -> dict[str, list[int]]:
         found = defaultdict(list)
         query = sa.select(claims.c.claim_number, claims.c.id)
-        for number, claim_id in self._db.execute(query.where(claims.c.claim_number.in_(numbers))):
+        rows = self._db.execute(query.where(claims.c.claim_number.in_(numbers))).all()
+        for number, claim_id in rows:
             if claim_id <= self._last_id:
                 found[number].append(claim_id)
         return found
@@ -110,6 +125,13 @@ class Matcher:
         rows = self._db.execute(claims.select().where(claims.c.id.in_(ids)))
         names = list(rows.keys())
         return {row.id: dict(zip(names, map(records.stored, row), strict=True)) for row in rows}
+
+
+def _as_stored(name: str) -> sa.ColumnElement[Any]:
+    column = claims.c[name]
+    if isinstance(column.type, Cents):
+        return sa.type_coerce(column, sa.BigInteger)
+    return sa.cast(column, sa.String) if isinstance(column.type, sa.Date | sa.JSON) else column
 
 
 def _three_way(before: dict[str, Any], theirs: dict[str, Any]) -> Update:

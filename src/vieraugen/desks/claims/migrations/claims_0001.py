@@ -81,8 +81,8 @@ def upgrade() -> None:
             unique=False,
         )
         batch_op.create_index(
-            batch_op.f("ix_claims_status_received_at_received_time_id"),
-            ["status", "received_at", "received_time", "id"],
+            "ix_claims_status",
+            ["status", "received_at", "received_time", "id", "estimated_cost"],
             unique=False,
         )
         batch_op.create_index(batch_op.f("ix_claims_vin"), ["vin"], unique=False)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 
 import sqlalchemy as sa
 from markupsafe import Markup
@@ -111,7 +112,8 @@ def _sections(ctx: Context, scope: Scope, count: int) -> Iterator[Section]:
 
 
 def _grouped(ctx: Context, result: Result, upright: bool) -> Section:
-    rows = [(say("report.not_given") if key is None else key, *rest) for key, *rest in result.rows]
+    unnamed = say("report.not_given")
+    rows: list[tuple[Any, ...]] = [(unnamed if k is None else k, *rest) for k, *rest in result.rows]
     result = replace(result, rows=rows)
     # Where no claim has an amount, the number of claims is still worth a picture.
     drawn = -1 if any(row[-1] for row in rows) else 1

@@ -73,4 +73,5 @@ def _template() -> "jinja2.Template":
     import jinja2
 
     source = (_HERE / "report.html").read_text("utf-8")
-    return jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    return environment.from_string(source)

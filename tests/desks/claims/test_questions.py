@@ -43,6 +43,9 @@ def first_column(answer):
         ("age over 60 in March 2026", {"over": "60", "during": "March 2026"}, ["A-2"]),
         ("count per region", {"show": "sum", "per": "region"}, ["West", "Nord"]),
         ("Anzahl je Monat", {"show": "count", "per": "Monat"}, ["2026-03", "2026-04"]),
+        ("über 100,10 Euro im März 2026", {"only": ["über 100,10 Euro"]}, ["A-2"]),
+        ("age between 40 and 65", {}, ["A-4", "A-2"]),
+        ("vom 2.3.2026 bis 1.4.2026", {}, ["A-2"]),
         ("the cheapest", {"sort": "lowest", "limit": "1"}, ["A-4"]),
     ],
 )
@@ -73,7 +76,7 @@ def test_a_follow_up_keeps_what_it_does_not_change(ask):
 
 
 def test_a_figure_that_the_query_leaves_out_is_said(ask):
-    answer = ask("claims above 200", {"show": "list"}, {"show": "list"})
+    answer = ask("the 200 claims", {"show": "list"}, {"show": "list"})
     assert 'does not use "200"' in answer
 
 

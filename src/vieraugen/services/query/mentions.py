@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from vieraugen.services.query.dataset import Dataset, Field
 
+Span = tuple[int, int]
 _WORD = re.compile(r"[^\W_]+")
 _UMLAUTS = str.maketrans({"ä": "a", "ö": "o", "ü": "u"})
 _ENDING = re.compile(r"(?<=\w{3})(?:e[mnrs]?|s|n)$")
@@ -21,6 +22,10 @@ class Mention:
     end: int
     values: tuple[str, ...] = ()
 
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
 
 def stem(word: str) -> str:
     plain = re.sub(r"([aou])e", r"\1", word.casefold().translate(_UMLAUTS))
@@ -31,7 +36,7 @@ def stems(text: str) -> tuple[str, ...]:
     return tuple(stem(word) for word in _WORD.findall(text))
 
 
-def overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
+def overlap(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
@@ -47,7 +52,7 @@ class Mentions:
         )
         self.values = _longest(m for field in dataset.fields for m in self._values_of(field))
 
-    def spans(self, phrases: Iterable[str]) -> Iterator[tuple[int, int]]:
+    def spans(self, phrases: Iterable[str]) -> Iterator[Span]:
         for wanted in filter(None, dict.fromkeys(map(stems, phrases))):
             for index in range(len(self._stems)):
                 if self._stems[index : index + len(wanted)] == wanted:
@@ -88,7 +93,7 @@ class Mentions:
 
 def _inside(one: Mention, other: Mention) -> bool:
     longer = other.end - other.start > one.end - one.start
-    return longer and overlap((one.start, one.end), (other.start, other.end))
+    return longer and overlap(one.span, other.span)
 
 
 def _longest(mentions: Iterable[Mention]) -> list[Mention]:

@@ -13,17 +13,14 @@ import sqlalchemy as sa
 from vieraugen.core.findings import Finding
 from vieraugen.errors import BadInput
 from vieraugen.models.schemas import Schema, one_of, record, several
-from vieraugen.services.figures import find_figures
-from vieraugen.services.periods import find_periods
+from vieraugen.services.query.bounds import Bounds
 from vieraugen.services.query.dataset import Dataset
-from vieraugen.services.query.mentions import Mention, Mentions, overlap, stems
+from vieraugen.services.query.mentions import Mention, Mentions, Span, overlap, stems
 from vieraugen.services.query.query import ANY_TEXT, Filter, Query, Show, Sort, Test
 from vieraugen.store.database import Db
 from vieraugen.texts import Language, join
 
 Marks = Mapping[str, Any]
-_COMPARISONS: tuple[Test, ...] = ("over", "at_least", "under", "at_most")
-_TIMES = ("during", "since", "until", "after", "before")
 _NUMERIC = ("money", "number")
 _CALENDAR = {"month": "Monat month monatlich monthly", "year": "Jahr year jährlich yearly"}
 _FILLER = (
@@ -47,65 +44,52 @@ class Reading:
         self._filler = set(stems(_FILLER))
         self._noise = self._filler | set(stems(" ".join(dataset.words)))
         self._identifiers = list(self._identified(db))
-        taken = [(m.start, m.end) for m in (*self._identifiers, *self._mentions.unmistakable())]
-        self._periods = {
-            period.written: period
-            for period in find_periods(text, today, _anchor(db, dataset, today))
-            if not any(overlap((period.start, period.end), span) for span in taken)
-        }
-        # A bare year stays on offer as a number too: "über 2000" may be either.
-        taken += [(p.start, p.end) for p in self._periods.values() if not p.written.isdigit()]
-        self._figures = {
-            figure.written: figure
-            for figure in find_figures(text, language)
-            if not any(overlap((figure.start, figure.end), span) for span in taken)
-        }
+        taken = [m.span for m in (*self._identifiers, *self._mentions.unmistakable())]
+        self._bounds = Bounds(text, language, today, _anchor(db, dataset, today), taken)
 
     def schema(self) -> Schema:
         quote = one_of(self._quotes())
-        counts = [w for w, f in self._figures.items() if not f.currency and f.value % 1 == 0]
         quoted = dict.fromkeys(("only", "except"), several(quote, 4)) if quote["enum"] else {}
         return record(
             {"show": one_of([*get_args(Show), "same", "cannot"])},
             {
                 "per": quote,
                 "sort": one_of(get_args(Sort)),
-                "limit": one_of([*counts, "1"]),
+                "limit": one_of([*self._bounds.counts, "1"]),
                 **quoted,
-                **dict.fromkeys(_COMPARISONS, one_of(self._figures)),
-                **dict.fromkeys(_TIMES, one_of(self._periods)),
+                **self._bounds.schema(),
             },
         )
 
     def check(self, marks: Marks) -> Iterator[Finding]:
-        if marks["show"] == "cannot":
-            return
-        said = [*marks.get("only", ()), *marks.get("except", ())]
-        said += [value for value in marks.values() if isinstance(value, str)]
-        for written in dict.fromkeys([*self._periods, *self._figures]):
-            if not any(written in part for part in said):
+        if marks["show"] != "cannot":
+            for written in self._bounds.unused(marks):
                 yield Finding.error("query-unused", words=written)
 
     def query(self, marks: Marks) -> Query:
-        measures = [m for m in self._mentions.fields if m.field.kind in _NUMERIC]
-        comparisons = []
-        for test in _COMPARISONS:
-            if figure := self._figures.get(marks.get(test, "")):
-                named = self._mentions.nearest(figure.start, figure.end, _NUMERIC)
-                measures = [m for m in measures if m is not named]
-                name = named.field.name if named else self._dataset.amount
-                comparisons.append(Filter(field=name, test=test, values=(str(figure.value),)))
         per = self._grouping(marks["per"]) if "per" in marks else None
         # Asked for "the total per deductible", the deductible is not what is summed.
-        measures = [m for m in measures if m.field.name != per]
-        limit = self._figures.get(marks.get("limit", ""))
+        measures = [
+            m for m in self._mentions.fields if m.field.kind in _NUMERIC and m.field.name != per
+        ]
+        bounds, ranges = list(self._bounds.of(marks)), []
+        for bound in bounds:
+            # The second end of a range belongs to the same field as the first.
+            start = next((b.span[0] for b in bounds if b.span[1] == bound.span[0]), bound.span[0])
+            named = self._mentions.nearest(
+                start, bound.span[1], ["date"] if bound.is_date else _NUMERIC
+            )
+            usual = self._dataset.date if bound.is_date else self._dataset.amount
+            measures = [m for m in measures if m is not named]
+            name = named.field.name if named else usual
+            ranges.append(Filter(field=name, test=bound.test, values=(bound.value,)))
         return Query(
             show=marks["show"] if marks["show"] in get_args(Show) else "list",
             of=max(measures, key=self._specific).field.name if measures else None,
             per=per,
-            filters=(*self._selections(marks), *comparisons, *self._times(marks)),
+            filters=(*self._selections(marks, [bound.span for bound in bounds]), *ranges),
             sort=marks.get("sort"),
-            limit=max(int(limit.value), 1) if limit else 1 if "limit" in marks else None,
+            limit=self._bounds.counts.get(marks["limit"], 1) if "limit" in marks else None,
         )
 
     def _specific(self, mention: Mention) -> tuple[bool, int]:
@@ -131,7 +115,7 @@ class Reading:
             if wanted & set(stems(words)):
                 return name
         span = self._span(quote)
-        named = [m.field for m in self._mentions.fields if overlap((m.start, m.end), span)]
+        named = [m.field for m in self._mentions.fields if overlap(m.span, span)]
         # Failing a whole name, a word that only one field has, as "make" for "auto_make".
         partly = [f for f in self._dataset.fields if (wanted - self._noise) & set(stems(f.name))]
         if named or len(partly) == 1:
@@ -139,11 +123,11 @@ class Reading:
         known = join(f.label for f in partly or self._dataset.fields if f.kind == "text")
         raise BadInput("query.no_field", name=quote, known=known)
 
-    def _span(self, quote: str) -> tuple[int, int]:
+    def _span(self, quote: str) -> Span:
         whole = re.search(rf"(?<!\w){re.escape(quote)}(?!\w)", self._text)
         return whole.span() if whole else (0, 0)
 
-    def _selections(self, marks: Marks) -> list[Filter]:
+    def _selections(self, marks: Marks, bounds: list[Span]) -> list[Filter]:
         excluded = [self._span(quote) for quote in marks.get("except", ())]
         quoted = [self._span(quote) for quote in marks.get("only", ())] + excluded
         sure = self._mentions.unmistakable()
@@ -154,7 +138,7 @@ class Reading:
         ]
         chosen: dict[tuple[str, Test], dict[str, None]] = {}
         for mention in (*self._identifiers, *self._one_field_each(meant)):
-            span = (mention.start, mention.end)
+            span = mention.span
             negated = any(overlap(span, other) for other in excluded) or self._negated(span)
             opposites = {choice.values: choice.opposite for choice in mention.field.choices}
             opposite = opposites.get(mention.values) if negated else None
@@ -165,10 +149,8 @@ class Reading:
             chosen.setdefault(key, {}).update(dict.fromkeys(opposite or mention.values))
         filters = [Filter(field=f, test=test, values=tuple(v)) for (f, test), v in chosen.items()]
 
-        explained = [(m.start, m.end) for m in (*meant, *self._identifiers, *self._mentions.fields)]
-        for key_ in (*_COMPARISONS, *_TIMES, "limit", "per"):
-            if key_ in marks:
-                explained.append(self._span(marks[key_]))
+        explained = [m.span for m in (*meant, *self._identifiers, *self._mentions.fields)]
+        explained += [*bounds, *(self._span(marks[k]) for k in ("limit", "per") if k in marks)]
         searched: dict[Test, list[str]] = {}
         for span in quoted:
             if rest := self._unexplained(span, explained):
@@ -179,13 +161,13 @@ class Reading:
             filters += [Filter(field=ANY_TEXT, test=test, values=tuple(g)) for g in groups]
         return filters
 
-    def _is_quoted(self, mention: Mention, span: tuple[int, int]) -> bool:
+    def _is_quoted(self, mention: Mention, span: Span) -> bool:
         """The "in" of "in Bonn" is not the state of Indiana."""
         written = self._text[mention.start : mention.end]
         incidental = set(stems(written)) <= self._noise and written != mention.values[0]
-        return overlap((mention.start, mention.end), span) and not incidental
+        return overlap(mention.span, span) and not incidental
 
-    def _negated(self, span: tuple[int, int]) -> bool:
+    def _negated(self, span: Span) -> bool:
         """The model often quotes "nicht abgelehnt" whole, as something to select."""
         before = " ".join(self._text[: span[0]].split()[-2:])
         last = _NEGATION.findall(before)
@@ -203,7 +185,7 @@ class Reading:
                 raise BadInput("query.which_field", value=best[0].values[0], fields=fields)
             yield from (m for m in meant if m.start == start and m.field is best[0].field)
 
-    def _unexplained(self, span: tuple[int, int], explained: list[tuple[int, int]]) -> str:
+    def _unexplained(self, span: Span, explained: list[Span]) -> str:
         """What is left of a quote to search for: "Hagel", of "offene Hagelschäden"."""
         words = [
             word
@@ -219,24 +201,6 @@ class Reading:
             if len(tail) == 1 and tail[0] in self._noise - self._filler:
                 return rest[:cut].rstrip("- ").removesuffix("s")
         return rest
-
-    def _times(self, marks: Marks) -> Iterator[Filter]:
-        for relation in _TIMES:
-            if period := self._periods.get(marks.get(relation, "")):
-                named = self._mentions.nearest(period.start, period.end, ["date"])
-                name, day = named.field.name if named else self._dataset.date, timedelta(days=1)
-                bounds: dict[str, tuple[date | None, date | None]] = {
-                    "during": (period.first, period.last),
-                    "since": (period.first, None),
-                    "until": (None, period.last),
-                    "after": (period.last + day, None),
-                    "before": (None, period.first - day),
-                }
-                first, last = bounds[relation]
-                if first:
-                    yield Filter(field=name, test="at_least", values=(first.isoformat(),))
-                if last:
-                    yield Filter(field=name, test="at_most", values=(last.isoformat(),))
 
 
 def _anchor(db: Db, dataset: Dataset, today: date) -> date:

@@ -27,6 +27,7 @@ def isolated(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
     monkeypatch.setenv("VIERAUGEN_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("VIERAUGEN_MODEL", "none")
+    monkeypatch.setenv("VIERAUGEN_SEARCH_BY_MEANING", "0")
     monkeypatch.setenv("VIERAUGEN_LANGUAGE", "en")
 
 

@@ -2,7 +2,8 @@
 
     python tools/migration.py "Add the reserve to claims"
 
-A table declared with `info={"immutable": True}` gets triggers that refuse changes. Read the result.
+A table declared with `info={"immutable": True}` gets triggers that refuse changes, and one with
+`info={"full_text": "column"}` a full-text index. Read the result.
 """
 
 import importlib
@@ -77,14 +78,23 @@ def write(folder: Path, steps: list, message: str) -> None:
         for step in steps
         if isinstance(step, ops.CreateTableOp) and step.info.get("immutable")
     ]
+    indexed = [
+        f'    add_full_text_index("{step.table_name}", "{step.info["full_text"]}")'
+        for step in steps
+        if isinstance(step, ops.CreateTableOp) and "full_text" in step.info
+    ]
+    imports = [
+        *(["from vieraugen.store.full_text import add_full_text_index\n"] if indexed else []),
+        *(["from vieraugen.store.migrate import forbid_changes\n"] if frozen else []),
+    ]
     folder.mkdir(exist_ok=True)
     (folder / f"{revision}.py").write_text(
         TEMPLATE.format(
             message=message,
-            imports="\nfrom vieraugen.store.migrate import forbid_changes\n" if frozen else "",
+            imports="\n" + "".join(imports) if imports else "",
             revision=revision,
             previous=earlier[-1] if earlier else None,
-            body="\n".join(lines + frozen),
+            body="\n".join(lines + frozen + indexed),
         ),
         "utf-8",
     )

@@ -13,7 +13,9 @@ from vieraugen.desks.claims.api import Claims
 from vieraugen.desks.claims.triage.api import Mailbox
 from vieraugen.desks.invoicing.books.python import Books
 from vieraugen.desks.invoicing.contacts.python import Contacts
+from vieraugen.desks.invoicing.library.python import Documents
 from vieraugen.desks.invoicing.python import Invoices
+from vieraugen.desks.invoicing.receiving.python import Bills
 from vieraugen.models import Model
 from vieraugen.opening import Clock, local_time, open_context
 from vieraugen.settings import Settings
@@ -29,6 +31,8 @@ class Office:
         self.invoices = Invoices(ctx)
         self.contacts = Contacts(ctx)
         self.books = Books(ctx)
+        self.bills = Bills(ctx)
+        self.documents = Documents(ctx)
         self.claims = Claims(ctx)
         self.mail = Mailbox(ctx)
 

@@ -44,6 +44,8 @@ class Settings(BaseSettings):
     )
     disabled_desks: list[str] = []
     language: Language | None = None
+    kosit_folder: Path | None = None
+    search_by_meaning: bool = True
     public_url: str | None = None
     token: SecretStr | None = None
 

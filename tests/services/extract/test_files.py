@@ -6,7 +6,7 @@ from email.message import EmailMessage
 import pytest
 import xlsxwriter
 
-from tests.pdfs import encrypted, pdf_of, scan_of
+from tests.support.pdfs import encrypted, pdf_of, scan_of
 from vieraugen.errors import BadInput
 from vieraugen.services.extract import LARGEST_FILE, extract
 

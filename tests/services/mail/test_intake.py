@@ -3,7 +3,7 @@ from base64 import encodebytes
 
 import pytest
 
-from tests.pdfs import encrypted, pdf_of
+from tests.support.pdfs import encrypted, pdf_of
 from tests.services.mail.letters import letter, receive
 from vieraugen import Office
 from vieraugen.core.desk import Desk

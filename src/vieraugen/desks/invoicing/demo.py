@@ -14,6 +14,8 @@ from vieraugen.desks.invoicing.books import demo as books
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.drafts import InvoiceDraft, OfferDraft
 from vieraugen.desks.invoicing.issuing import complete, filing
+from vieraugen.desks.invoicing.library import demo as library
+from vieraugen.desks.invoicing.receiving import demo as receiving
 from vieraugen.services import contacts
 from vieraugen.services.contacts import ContactDetails
 
@@ -38,6 +40,8 @@ def fill(ctx: Context) -> None:
             offer_id = offers.book(then, db, complete.offer(db, parse(OfferDraft, draft)))
         filing.file_offer(ctx, offer_id)
     books.fill(ctx)
+    receiving.fill(ctx)
+    library.fill(ctx)
     for draft in data["proposals"]:
         proposals.propose(ctx, "invoice.issue", draft)
 

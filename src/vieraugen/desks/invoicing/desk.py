@@ -11,6 +11,8 @@ from vieraugen.desks.invoicing.issuing.actions import CancelInvoice, IssueInvoic
 from vieraugen.desks.invoicing.issuing.chat.acting import ActOnInvoice
 from vieraugen.desks.invoicing.issuing.chat.pricing import SaveArticleTool
 from vieraugen.desks.invoicing.issuing.schedules import StartRecurring, StopRecurring
+from vieraugen.desks.invoicing.library.answering import SearchDocuments
+from vieraugen.desks.invoicing.receiving import desk as receiving
 
 desk = Desk(
     "invoicing",
@@ -29,3 +31,5 @@ desk = Desk(
 )
 contacts.add_to(desk)
 books.add_to(desk)
+receiving.add_to(desk)
+desk.tools.append(SearchDocuments())

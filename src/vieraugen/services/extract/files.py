@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePath
 
@@ -14,6 +14,10 @@ from vieraugen.texts import Text
 
 Reader = Callable[[str, bytes], Iterator[Page | Text]]
 
+SUFFIXES = (
+    *(".pdf", ".docx", ".rtf", ".xlsx", ".xls", ".ods", ".txt", ".md", ".csv", ".html", ".htm"),
+    *(".eml", ".msg", ".png", ".jpg", ".jpeg", ".tif", ".tiff"),
+)
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PICTURES = {
     b"\x89PNG": "image/png",
@@ -52,6 +56,22 @@ def read_file(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise BadInput("extract.unopened", file=path, cause=error.strerror) from None
+
+
+def files_in(paths: Iterable[Path], suffixes: tuple[str, ...] = SUFFIXES) -> Iterator[Path]:
+    """The paths, with each folder replaced by its files of these kinds, hidden ones left out."""
+    for path in paths:
+        if not path.is_dir():
+            yield path
+            continue
+        found = [f for f in sorted(path.rglob("[!.~]*")) if f.suffix.lower() in suffixes]
+        if not (files := list(filter(Path.is_file, found))):
+            raise BadInput("extract.empty_folder", folder=path, kinds=", ".join(suffixes))
+        yield from files
+
+
+def is_picture(content: bytes) -> bool:
+    return content.startswith(tuple(_PICTURES))
 
 
 def is_pdf(content: bytes) -> bool:

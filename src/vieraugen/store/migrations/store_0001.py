@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from vieraugen.store.full_text import add_full_text_index
+
 revision = "store_0001"
 down_revision = None
 
@@ -96,6 +98,17 @@ def upgrade() -> None:
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("value", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_preferences")),
+    )
+    op.create_table(
+        "search_sources",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("collection", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("link", sa.String(), nullable=False),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_search_sources")),
+        sa.UniqueConstraint("collection", "key", name=op.f("uq_search_sources_collection_key")),
     )
     op.create_table(
         "users",
@@ -193,6 +206,29 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_runs_user_id"), ["user_id"], unique=False)
 
     op.create_table(
+        "search_passages",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("page", sa.Integer(), nullable=True),
+        sa.Column("part", sa.String(), nullable=True),
+        sa.Column("scanned", sa.Boolean(), nullable=False),
+        sa.Column("embedded", sa.Boolean(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("stems", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["search_sources.id"], name=op.f("fk_search_passages_source_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_search_passages")),
+        info={"full_text": "stems"},
+    )
+    with op.batch_alter_table("search_passages", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_search_passages_embedded"), ["embedded"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_search_passages_source_id"), ["source_id"], unique=False
+        )
+
+    op.create_table(
         "tokens",
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=False),
@@ -282,3 +318,4 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_run_events_run_id")),
         sa.PrimaryKeyConstraint("run_id", "seq", name=op.f("pk_run_events")),
     )
+    add_full_text_index("search_passages", "stems")

@@ -98,6 +98,43 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_bank_proposals_line_id"), ["line_id"], unique=False)
 
     op.create_table(
+        "bills",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("sha256", sa.String(), nullable=False),
+        sa.Column("mail_id", sa.Integer(), nullable=True),
+        sa.Column("proposal_id", sa.Integer(), nullable=True),
+        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.Column("recorded_at", sa.DateTime(), nullable=True),
+        sa.Column("profile", sa.String(), nullable=True),
+        sa.Column("findings", sa.JSON(), nullable=False),
+        sa.Column("supplier", sa.String(), nullable=False),
+        sa.Column("supplier_key", sa.String(), nullable=False),
+        sa.Column("vat_id", sa.String(), nullable=False),
+        sa.Column("number", sa.String(), nullable=False),
+        sa.Column("number_key", sa.String(), nullable=False),
+        sa.Column("is_credit", sa.Boolean(), nullable=False),
+        sa.Column("issue_date", sa.Date(), nullable=True),
+        sa.Column("due_date", sa.Date(), nullable=True),
+        sa.Column("currency", sa.String(), nullable=False),
+        sa.Column("total_net", sa.BigInteger(), nullable=True),
+        sa.Column("total_vat", sa.BigInteger(), nullable=True),
+        sa.Column("total_gross", sa.BigInteger(), nullable=True),
+        sa.Column("ibans", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_bills_document_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["proposal_id"], ["proposals.id"], name=op.f("fk_bills_proposal_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_bills")),
+        sa.UniqueConstraint("sha256", name=op.f("uq_bills_sha256")),
+    )
+    with op.batch_alter_table("bills", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_bills_supplier_key"), ["supplier_key"], unique=False)
+        batch_op.create_index(batch_op.f("ix_bills_vat_id"), ["vat_id"], unique=False)
+
+    op.create_table(
         "invoices",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),

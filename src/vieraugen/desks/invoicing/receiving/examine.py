@@ -17,7 +17,7 @@ from vieraugen.services.extract import LARGEST_FILE, read_file
 from vieraugen.services.extract.files import is_pdf
 from vieraugen.texts import say
 
-# BMF letter of 15 October 2024, margin no. 25.
+# § 14 (1) UStG asks for EN 16931, and these leave out details that it requires.
 NOT_E_INVOICES: tuple[Profile, ...] = ("zugferd1", "minimum", "basic-wl")
 
 
@@ -62,6 +62,10 @@ def examine(name: str, content: bytes, kosit: Path | None = None) -> Verdict:
         return _unreadable(name, error)
     if xml is None:
         return Verdict(name, (Finding.error("pdf-without-xml"),))
+    return judge(name, xml, container, kosit)
+
+
+def judge(name: str, xml: InvoiceXml, container: Iterable[Finding], kosit: Path | None) -> Verdict:
     invoice = reading.terms_of(xml)
     findings = [*check(xml, False, kosit), *container, *doubts(invoice, xml.is_xrechnung)]
     if xml.profile in NOT_E_INVOICES:

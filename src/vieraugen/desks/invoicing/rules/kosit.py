@@ -14,7 +14,7 @@ from vieraugen.errors import VieraugenError
 
 _SEVERITIES: dict[str | None, Severity] = {"warning": "warning", "information": "info"}
 _IMPORT = """<stylesheet version="3.0" xmlns="http://www.w3.org/1999/XSL/Transform">
-<import href="{uri}"/><output omit-xml-declaration="yes"/></stylesheet>"""
+<import href="{uri}"/><output omit-xml-declaration="yes" standalone="omit"/></stylesheet>"""
 
 
 def national_rules(folder: Path, invoice: InvoiceXml, saxon: Saxon) -> list[Breach]:
@@ -23,7 +23,7 @@ def national_rules(folder: Path, invoice: InvoiceXml, saxon: Saxon) -> list[Brea
     if file is None:
         raise VieraugenError("rules.kosit-missing", folder=folder, file=name)
     xml = etree.tostring(invoice.root, encoding="unicode")
-    report = saxon.transform(str(file), lambda: _IMPORT.format(uri=file.as_uri()), xml)
+    report = saxon.transform(str(file), lambda: importing(file), xml)
     root = Term(invoice.root, invoice.syntax == "ubl")
     return [
         Breach(
@@ -34,3 +34,8 @@ def national_rules(folder: Path, invoice: InvoiceXml, saxon: Saxon) -> list[Brea
         )
         for failed in etree.fromstring(report).iter(f"{SVRL}failed-assert")
     ]
+
+
+def importing(file: Path) -> str:
+    """A stylesheet that does what `file` does, and writes its report without a declaration."""
+    return _IMPORT.format(uri=file.as_uri())

@@ -37,13 +37,15 @@ def schema_file(name: str, root_name: str) -> Path:
     return next((_wheel() / _FOLDERS[name]).glob("Factur-X_[A-Z]*.xsd"))
 
 
+def rules_file(name: str) -> Path:
+    if name == "ubl":
+        return _wheel() / "ubl-2.1/EN16931-UBL-validation.xslt"
+    return next((_wheel() / _FOLDERS[name]).glob("*.xsl*"))
+
+
 @cache
 def patterns(name: str) -> list[Pattern]:
-    if name == "ubl":
-        return schematron.read(_wheel() / "ubl-2.1/EN16931-UBL-validation.xslt")
-    if name == "cii":
-        return _standard_cii()
-    return schematron.read(next((_wheel() / _FOLDERS[name]).glob("*.xsl*")))
+    return _standard_cii() if name == "cii" else schematron.read(rules_file(name))
 
 
 def _standard_cii() -> list[Pattern]:

@@ -100,7 +100,7 @@ _FRAME = """<xsl:stylesheet version="3.0" xmlns:xsl="http://www.w3.org/1999/XSL/
 <xsl:template match="/"><xsl:variable name="all" select="//*"/>{walks}</xsl:template>
 <xsl:template name="fail">
  <xsl:param name="numbers"/>
- <xsl:value-of select="for $n in $numbers return concat($n, ' ', position(), '&#10;')" separator=""/>
+ <xsl:value-of select="for $n in $numbers return concat($n, ' ', position(), '&#10;')"/>
 </xsl:template>
 {templates}
 </xsl:stylesheet>"""

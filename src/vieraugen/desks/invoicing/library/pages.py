@@ -1,0 +1,66 @@
+"""The document search in the browser."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from vieraugen.desks.invoicing.library import shelf
+from vieraugen.desks.invoicing.uploading import each_upload
+from vieraugen.services import search
+from vieraugen.services.extract import SUFFIXES
+from vieraugen.services.search import meaning
+from vieraugen.services.search.text import marked
+from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
+from vieraugen.texts import Text
+
+router = APIRouter(prefix="/documents")
+PAGE_SIZE, HITS = 50, 20
+
+
+@router.get("")
+def document_list(
+    request: Request,
+    ctx: Ctx,
+    q: str = "",
+    within: str = "",
+    page: Annotated[int, Query(ge=1, le=10**6)] = 1,
+) -> Response:
+    if not q.strip():
+        return _list(request, ctx, page)
+    found = search.find(ctx, q, [within] if within else [], HITS, wait=False)
+    hits = [(hit, marked(hit.text, q)) for hit in found.hits]
+    values = {"q": q, "within": within, "collections": search.COLLECTIONS}
+    return render(request, "document_hits.html", hits=hits, note=found.note, **values)
+
+
+@router.post("")
+def upload(request: Request, ctx: Ctx, form: Posted) -> Response:
+    added, problems = each_upload(form, lambda *file: shelf.add(ctx, *file))
+    if added:
+        meaning.catch_up_later(ctx)
+    problems += [note for each in added for note in each.notes]
+    return _list(request, ctx, 1, problems) if problems else redirect("/documents")
+
+
+@router.post("/{id}/remove")
+def remove(ctx: Ctx, id: int) -> Response:
+    shelf.remove(ctx, id)
+    return redirect("/documents")
+
+
+def _list(request: Request, ctx: Ctx, page: int, problems: list[Text] | None = None) -> Response:
+    with ctx.store.read() as db:
+        found = shelf.newest(db, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE)
+    return render(
+        request,
+        "documents.html",
+        422 if problems else 200,
+        shelved=found[:PAGE_SIZE],
+        page=page,
+        more=len(found) > PAGE_SIZE,
+        problems=problems or [],
+        accept=",".join(SUFFIXES),
+        q="",
+        within="",
+        collections=search.COLLECTIONS,
+    )

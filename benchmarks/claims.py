@@ -174,8 +174,13 @@ def main(rows: int) -> None:
                 lambda: grouped_sum(ctx), lambda: db.execute(HAND_WRITTEN).fetchall(), repeats=3
             )
             line("sum per status, beside hand-written SQL", *sums, "ms", "at most 2×")
-            [search] = side_by_side(lambda: many.get("/claims?search=S-0000007"), repeats=1)
-            print(f"| search for one claim | {search:,.1f} ms | | | |")
+            by_number, by_word = side_by_side(
+                lambda: many.get("/claims?search=S-0000007"),
+                lambda: many.get("/claims?search=Marderbiss"),
+                repeats=1,
+            )
+            print(f"| search by claim number | {by_number:,.1f} ms | | | |")
+            print(f"| search for a word that no claim has | {by_word:,.1f} ms | | | |")
 
 
 if __name__ == "__main__":

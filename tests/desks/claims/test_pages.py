@@ -64,6 +64,7 @@ def test_the_list_filters_sorts_searches_and_pages(web, bring):
         "N2",
     ]
     assert listed(web.get("/claims", params={"search": "nr 59%"})) == ["N59"]
+    assert listed(web.get("/claims?search=n5")) == ["N5"]
     assert "No claim matches" in web.get("/claims?since=2026-03-02").text
     assert web.get("/claims?sort=nothing").status_code == 422
     assert web.get("/claims/export?status=open").content.startswith(b"PK")

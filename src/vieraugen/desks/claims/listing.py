@@ -11,13 +11,15 @@ from vieraugen.desks.claims import records
 from vieraugen.desks.claims.records import Claim, claims
 from vieraugen.store.database import Db
 
+_IDENTIFIERS = ("claim_number", "policy_number", "license_plate", "vin")
+_RARE = 2_000
 Sort = Literal[
     "received_at", "claim_number", "claimant_name", "status", "estimated_cost", "follow_up_on"
 ]
 
 
 class Selection(Record):
-    """`status` is one status, or `open`. Every word of `search` must occur."""
+    """`status` is one status, or `open`."""
 
     search: Line = ""
     status: Line = ""
@@ -28,8 +30,8 @@ class Selection(Record):
     ascending: bool = False
 
     def conditions(self, db: Db) -> Iterator[sa.ColumnElement[bool]]:
-        for word in self.search.casefold().split():
-            yield claims.c.search_text.contains(word, autoescape=True)
+        if self.search:
+            yield _found_by(db, self.search)
         if self.status:
             yield claims.c.status.in_(statuses_meant(db, self.status))
         if self.assignee:
@@ -47,6 +49,18 @@ class Selection(Record):
             direction(claims.c[self.sort]).nulls_last(),
             *(direction(claims.c[name]) for name in ties),
         ]
+
+
+def _found_by(db: Db, search: str) -> sa.ColumnElement[bool]:
+    """The claims with exactly this number, policy, plate or VIN, or else with all of its words."""
+    exactly = sa.or_(*(claims.c[name].in_({search, search.upper()}) for name in _IDENTIFIERS))
+    if records.where(db, exactly, limit=1):
+        return exactly
+    words = search.casefold().split()
+    wanted = sa.and_(*(claims.c.search_text.contains(word, autoescape=True) for word in words))
+    # Rare words are found far sooner by reading the table through than by walking it in list order.
+    ids = db.scalars(sa.select(claims.c.id).where(wanted).limit(_RARE + 1)).all()
+    return wanted if len(ids) > _RARE else claims.c.id.in_(ids)
 
 
 def statuses_meant(db: Db, status: str) -> list[str]:

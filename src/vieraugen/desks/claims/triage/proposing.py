@@ -22,9 +22,10 @@ from vieraugen.texts import Text, join, say
 
 # What a new claim cannot be worked on without; the reply asks for those that are missing.
 _NEEDED = ("policy_number", "incident_date", "incident_location", "description")
-# A later mail may correct the estimate. The other fields it only fills, and never those that say
-# who the claimant is: they decide whom we trust.
-_FILLED_BY_MAIL = ("policy_number", "license_plate", "vin", "incident_date", "incident_location")
+# What a later mail may fill in. Never who the claimant is, since that decides whom we trust.
+_FROM_ANYONE = ("policy_number", "license_plate", "vin")
+# Others write of other days and places, such as those of an inspection.
+_FROM_THE_CLAIMANT = (*_FROM_ANYONE, "incident_date", "incident_location")
 
 
 @dataclass(frozen=True)
@@ -67,15 +68,21 @@ def new_claim(
     return Suggestion("claim.create", draft, _origin(mail, reading.fields, findings))
 
 
+def news(mail: Mail, reading: Reading, claim: Claim) -> dict[str, Found]:
+    """The gaps that the mail fills in a claim, and an estimate that differs."""
+    fillable = _FROM_THE_CLAIMANT if _is_claimant(mail, claim) else _FROM_ANYONE
+    return {
+        name: found
+        for name, found in reading.fields.items()
+        if (name in fillable and not getattr(claim, name))
+        or (name == "estimated_cost" and found.value != claim.estimated_cost)
+    }
+
+
 def update(
     ctx: Context, db: Db, mail: Mail, reading: Reading, match: Match, claim: Claim
 ) -> Suggestion:
-    fields = {
-        name: found
-        for name, found in reading.fields.items()
-        if (name in _FILLED_BY_MAIL and not getattr(claim, name))
-        or (name == "estimated_cost" and found.value != claim.estimated_cost)
-    }
+    fields = news(mail, reading, claim)
     findings = list(_doubts(ctx, db, mail, claim))
     if "estimated_cost" in fields and claim.estimated_cost is not None:
         before = shown(claim.estimated_cost)

@@ -58,6 +58,10 @@ class Reader:
         reply = await fill(replace(reading_prompt(), text=text, schema=self._schema()))
         details = reply.get("details", {})
         fields = dict(self._unmistakable()) | dict(self._traced(details))
+        if "description" in fields and "incident_date" not in fields:
+            days = self._offered("date").values()
+            if day := _only([c for c in days if c.passage == fields["description"].passage]):
+                fields["incident_date"] = day
         fields |= dict(self._ways_to_reach(fields.get("claimant_name")))
         summary = " ".join(reply["summary"].split())
         return Reading(reply["category"], summary, reply["topic"] == "new_damage", fields)
@@ -117,7 +121,7 @@ class Reader:
                 yield name, found
 
     def _quoted(self, written: str, or_sender: bool) -> Found | None:
-        if not re.search(r"\w\w", written):
+        if not re.search(r"[^\W\d]{2}", written) or any(c.written == written for c in self.clues):
             return None
         pattern = re.compile(rf"(?<!\w){re.escape(written.strip())}(?!\w)", re.IGNORECASE)
         # The subject comes last: the text says more.

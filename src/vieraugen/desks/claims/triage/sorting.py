@@ -77,15 +77,16 @@ def _save(
         for suggestion in _suggestions(ctx, db, mail, reading, match, claim):
             if _purpose(suggestion.action) not in taken:
                 made.append(file_card(ctx, db, mail, suggestion, turn))
+        relevant = reading.fields if reading.reports_damage else {}
         fields = [
             Traced(field=name, value=shown(found.value), passage=found.passage)
-            for name, found in reading.fields.items()
+            for name, found in (proposing.news(mail, reading, claim) if claim else relevant).items()
         ]
         row = {
             "category": reading.category,
             "summary": reading.summary,
             "claim_id": claim.id if claim else None,
-            "fields": fields if claim or match or reading.reports_damage else [],
+            "fields": fields,
             "remarks": [*_placement(db, mail, match, claim, made), *remarks],
             "model": ctx.actor.model,
         }

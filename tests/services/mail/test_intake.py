@@ -3,8 +3,8 @@ from base64 import encodebytes
 
 import pytest
 
-from tests.support.pdfs import encrypted, pdf_of
 from tests.services.mail.letters import letter, receive
+from tests.support.pdfs import encrypted, pdf_of
 from vieraugen import Office
 from vieraugen.core.desk import Desk
 from vieraugen.services.mail import arrivals, intake

@@ -4,8 +4,8 @@ from decimal import Decimal
 import pytest
 
 from tests.desks.claims.triage.cases import DETAILS, NOTICE, approve, open_claim, reading, waiting
-from tests.support.pdfs import pdf_of
 from tests.services.mail.letters import letter, receive, warnings_of
+from tests.support.pdfs import pdf_of
 from tests.support.postgres import on_both_databases
 from vieraugen import Office
 from vieraugen.desks.claims.triage import background

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.desks.claims.triage.cases import DETAILS, NOTICE, open_claim, reading, waiting
-from tests.support.pdfs import pdf_of
 from tests.services.mail.letters import letter, receive, warnings_of
+from tests.support.pdfs import pdf_of
 from vieraugen import Office
 from vieraugen.services import contacts
 

@@ -1,6 +1,6 @@
 """From a reading and a match to drafts. No word of the model's own goes into any of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from vieraugen.assistant.language import language_of
@@ -31,7 +31,7 @@ _FROM_THE_CLAIMANT = (*_FROM_ANYONE, "incident_date", "incident_location")
 @dataclass(frozen=True)
 class Suggestion:
     action: str
-    draft: dict[str, object]
+    draft: Mapping[str, object]
     origin: Origin
 
 

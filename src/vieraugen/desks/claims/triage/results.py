@@ -98,7 +98,7 @@ def claims_of_thread(db: Db, thread: str) -> list[int]:
 
 def waiting_claim_of_thread(db: Db, thread: str) -> int | None:
     """A proposal for a new claim that an earlier mail of the thread has led to."""
-    query = sa.select(cards.proposals.c.id).join(mail_cards)
+    query: sa.Select[int] = sa.select(cards.proposals.c.id).join(mail_cards)
     waiting = (cards.proposals.c.action == "claim.create", cards.proposals.c.status == "open")
     return db.scalar(query.where(*waiting, mail_cards.c.mail_id.in_(_mails_of(thread))).limit(1))
 

@@ -24,9 +24,11 @@ def introduction(invoice: Invoice) -> Text | None:
     if earlier := invoice.refers_to:
         key = f"letter.about.{invoice.kind}"
         return say(key, number=earlier.number, date=earlier.issue_date)
-    if invoice.kind in ("instalment", "final"):
-        return say(f"letter.about.{invoice.kind}")
-    return None
+    if invoice.kind == "final":
+        shares = [*invoice.vat, *(share for earlier in invoice.deducts for share in earlier.vat)]
+        net, vat = total(share.net for share in shares), total(share.vat for share in shares)
+        return say("letter.about.final", net=money(net), vat=money(vat))
+    return say("letter.about.instalment") if invoice.kind == "instalment" else None
 
 
 def supply(invoice: Invoice) -> tuple[Text, Text | None]:
@@ -69,13 +71,10 @@ def vat_name(share: VatShare) -> Text:
 def totals(invoice: Invoice) -> list[tuple[Text, Decimal]]:
     """From the sum of the lines down to the amount due, which comes last."""
     rows = []
-    if invoice.discount and invoice.prices_are_gross:
-        quoted = total(line.quoted for line in invoice.lines)
-        rows.append((say("letter.subtotal"), quoted))
-        rows.append((_discount_name(invoice), -(invoice.discount_amount or invoice.discount)))
-    elif invoice.discount:
-        rows.append((say("letter.subtotal"), invoice.total_net + invoice.discount))
-        rows.append((_discount_name(invoice), -invoice.discount))
+    if invoice.discount_amount:
+        subtotal = "letter.subtotal_gross" if invoice.prices_are_gross else "letter.subtotal"
+        rows.append((say(subtotal), total(line.quoted for line in invoice.lines)))
+        rows.append((_discount_name(invoice), -invoice.discount_amount))
     rows.append((say("letter.total_net"), invoice.total_net))
     rows += [(vat_name(share), share.vat) for share in invoice.vat]
     if invoice.rounding:
@@ -114,7 +113,8 @@ def agreed_terms(invoice: Invoice) -> Text:
 
 def _discount_name(invoice: Invoice) -> Text:
     if invoice.discount_percent:
-        return say("letter.discount_percent", percent=invoice.discount_percent)
+        base = total(line.quoted for line in invoice.lines if not line.deducts)
+        return say("letter.discount_percent", percent=invoice.discount_percent, base=money(base))
     return say("letter.discount")
 
 

@@ -17,13 +17,14 @@ def summary(invoice: Invoice) -> Text:
 def preview(invoice: Invoice) -> list[Block]:
     """The lines go without their numbers, which a narrow panel has no room for."""
     cells = (wording.line_cells(0, line)[1:] for line in invoice.lines)
+    totals = ((name, money(amount)) for name, amount in wording.totals(invoice))
     introduction = wording.introduction(invoice)
     closing = (invoice.exemption_reason, invoice.note)
     return [
         *([Paragraph(introduction)] if introduction else []),
         Facts.of((field_label("buyer"), _address(invoice))),
         Table.of(wording.line_head(invoice)[1:], cells, _FIGURE_COLUMNS),
-        Facts.of(*((name, money(amount)) for name, amount in wording.totals(invoice))),
+        Table.of([say("invoice.column.sums"), say("invoice.column.amount")], totals, [1]),
         *(Paragraph(verbatim(paragraph)) for paragraph in closing if paragraph),
         _offer_facts(invoice) if invoice.kind == "offer" else _invoice_facts(invoice),
     ]

@@ -22,7 +22,7 @@ from vieraugen.texts import Language, money, say
 
 def invoice(db: Db, draft: InvoiceDraft) -> Invoice:
     contact = contacts.resolve(db, draft.buyer)
-    deducts = dict.fromkeys(_earlier(db, number) for number in draft.deducts if number)
+    deducts = dict.fromkeys(_earlier(db, number) for number in draft.deducts)
     sale = _sale(db, draft, contact, tuple(deducts))
     if draft.iban:
         sale["seller"] = sale["seller"].model_copy(update={"iban": _compact(draft.iban)})

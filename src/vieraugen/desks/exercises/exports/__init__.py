@@ -1,1 +1,1 @@
-"""An exercise as files for facilitators, auditors and other tools. Each is marked as an exercise."""
+"""An exercise as files for facilitators, auditors and other tools, marked as an exercise."""

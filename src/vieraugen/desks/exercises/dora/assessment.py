@@ -14,7 +14,7 @@ from vieraugen.desks.exercises.dora.classification import (
     Threshold,
     classify,
 )
-from vieraugen.desks.exercises.dora.deadlines import Deadline, Report, Reporter
+from vieraugen.desks.exercises.dora.deadlines import Deadline, Reporter
 from vieraugen.desks.exercises.dora.impact import DATA_HARMED, Course
 from vieraugen.desks.exercises.estate import Estate
 from vieraugen.desks.exercises.injects import Inject
@@ -58,12 +58,16 @@ class Assessment:
     def minute(self, moment: datetime) -> int:
         return (moment - self.starts_at.astimezone(UTC)) // timedelta(minutes=1)
 
-    def deadlines(self, sent: Mapping[Report, int] | None = None) -> list[Deadline]:
-        """A report that is not in `sent`, with its minute, is taken to go out when it is due."""
-        sent_at = {report: self.clock(minute) for report, minute in (sent or {}).items()}
+    def deadlines(self, done: Mapping[str, int] | None = None) -> list[Deadline]:
+        """`done` has the minutes of "classified", "initial" and "intermediate", where known.
+
+        Otherwise the firm classifies as soon as it can, and sends each report when it is due.
+        """
+        sent_at = {step: self.clock(minute) for step, minute in (done or {}).items()}
         due = []
         if self.aware_minute is not None and self.classifiable_minute is not None:
-            aware, classified = self.clock(self.aware_minute), self.clock(self.classifiable_minute)
+            aware = self.clock(self.aware_minute)
+            classified = sent_at.get("classified", self.clock(self.classifiable_minute))
             initial = self.reporter.initial(aware, classified)
             intermediate = self.reporter.intermediate(sent_at.get("initial", initial.due))
             final = self.reporter.final(sent_at.get("intermediate", intermediate.due))

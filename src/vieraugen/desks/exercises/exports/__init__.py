@@ -1,1 +1,5 @@
 """An exercise as files for facilitators, auditors and other tools, marked as an exercise."""
+
+from typing import Literal
+
+Format = Literal["msel", "handbook", "guide", "json", "navigator", "attack-flow"]

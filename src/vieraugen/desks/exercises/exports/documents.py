@@ -7,11 +7,13 @@ from pathlib import Path
 from vieraugen.core.blocks import Facts, Paragraph, Table
 from vieraugen.texts import Language, Text, say
 
+Part = Paragraph | Facts | Table
+
 
 @dataclass(frozen=True)
 class Section:
     title: Text
-    blocks: tuple[Paragraph | Facts | Table, ...]
+    blocks: tuple[Part, ...]
     level: int = 1
 
 
@@ -46,7 +48,7 @@ def pdf(document: Document, language: Language) -> bytes:
     return made
 
 
-def _in_words(block: Paragraph | Facts | Table, language: Language) -> dict[str, object]:
+def _in_words(block: Part, language: Language) -> dict[str, object]:
     match block:
         case Paragraph():
             return {"kind": block.kind, "text": block.text(language), "tone": block.tone}

@@ -1,0 +1,51 @@
+"""`vieraugen exercise release`, `export` and `report`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from vieraugen.desks.exercises.exports import Format
+from vieraugen.surfaces.cli import shell
+from vieraugen.surfaces.cli.proposals import propose
+from vieraugen.surfaces.cli.shell import Json
+
+if TYPE_CHECKING:
+    from vieraugen.desks.exercises.exports.files import File
+
+playing = typer.Typer()
+Output = Annotated[Path, typer.Option("--output", "-o", help="A file, or a folder that exists.")]
+
+
+@playing.command()
+def release(id: int, json: Json = False) -> None:
+    """Propose to release an exercise for play."""
+    with shell.opened() as ctx:
+        propose(ctx, "exercise.release", {"exercise_id": id}, json)
+
+
+@playing.command()
+def export(id: int, format: Format = "msel", output: Output = Path(), json: Json = False) -> None:
+    """Write an exercise's MSEL, handbook, guide, JSON, Navigator layer or Attack Flow."""
+    from vieraugen.desks.exercises.exports import files
+
+    with shell.opened() as ctx:
+        _write(files.export(ctx, id, format), output, json)
+
+
+@playing.command()
+def report(play: int, output: Output = Path(), json: Json = False) -> None:
+    """Write the after-action report of a play as PDF."""
+    from vieraugen.desks.exercises.play.report import report_file
+
+    with shell.opened() as ctx:
+        _write(report_file(ctx, play), output, json)
+
+
+def _write(file: "File", output: Path, json: bool) -> None:
+    path = output / file.name if output.is_dir() else output
+    path.write_bytes(file.content)
+    if json:
+        shell.emit({"file": path})
+    else:
+        shell.tell(str(path))

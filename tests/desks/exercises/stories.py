@@ -64,3 +64,10 @@ def stored(ctx, injects=None, mode="thesis", title="Spring exercise"):
     )
     with ctx.store.write() as db:
         return records.add(ctx, db, exercise, demo_bank.assets("en"))
+
+
+def released(office, injects=None):
+    exercise = stored(office.ctx, injects)
+    card = office.proposals.create("exercise.release", {"exercise_id": exercise.id})
+    office.proposals.approve(card.id, revision=card.revision)
+    return exercise.id

@@ -4,6 +4,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk
 from vieraugen.desks.exercises import demo_bank, records
 from vieraugen.desks.exercises.estate import save_assets
+from vieraugen.desks.exercises.play.release import ReleaseExercise
 from vieraugen.desks.exercises.profile import Profile
 
 __all__ = ["desk", "records"]
@@ -16,6 +17,7 @@ def _demo(ctx: Context) -> None:
 
 desk = Desk(
     "exercises",
+    actions=[ReleaseExercise()],
     preferences=[Profile],
     demo=_demo,
 )

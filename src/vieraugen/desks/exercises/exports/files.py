@@ -46,7 +46,9 @@ def export(ctx: Context, exercise_id: int, format: Format) -> File:
             content = attack.navigator_layer(exercise)
         case "attack-flow":
             content = attack.attack_flow(exercise, estate, ctx.now())
-    return File(f"{name.removesuffix('-json')}.json", "application/json", to_json(content, indent=2))
+    return File(
+        f"{name.removesuffix('-json')}.json", "application/json", to_json(content, indent=2)
+    )
 
 
 def _whole(exercise: records.Exercise, estate: Estate) -> dict[str, object]:

@@ -59,7 +59,10 @@ def guide(exercise: Exercise, estate: Estate) -> Document:
 def inject_sections(exercise: Exercise) -> Iterator[Section]:
     for inject in exercise.injects:
         facts = Facts.of(
-            (word("time"), word("reserve") if inject.reserve else sections.when(exercise, inject.minute)),
+            (
+                word("time"),
+                word("reserve") if inject.reserve else sections.when(exercise, inject.minute),
+            ),
             (word("team"), say(f"choice.{inject.team}")),
             (word("mode"), sections.route(inject)),
             (word("message"), inject.content),

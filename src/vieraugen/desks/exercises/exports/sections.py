@@ -70,7 +70,10 @@ def dora(exercise: Exercise, assessment: Assessment) -> Section:
     parts = classification(exercise, assessment)
     if deadlines := assessment.deadlines():
         rows = ((d.title, when(exercise, assessment.minute(d.due)), d.article) for d in deadlines)
-        parts += [table("report due article", rows), Paragraph(say("exercise_export.chain"), "quiet")]
+        parts += [
+            table("report due article", rows),
+            Paragraph(say("exercise_export.chain"), "quiet"),
+        ]
     return Section(word("dora"), (*parts, *assumptions(assessment)))
 
 

@@ -1,0 +1,1 @@
+"""The pages on which an exercise is made and edited."""

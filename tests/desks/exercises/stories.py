@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+import pypdfium2
+
 from vieraugen.desks.exercises import demo_bank, records
 from vieraugen.desks.exercises.injects import Inject, inject_id, offset_of
 
@@ -71,3 +73,8 @@ def released(office, injects=None):
     card = office.proposals.create("exercise.release", {"exercise_id": exercise.id})
     office.proposals.approve(card.id, revision=card.revision)
     return exercise.id
+
+
+def text_of(pdf):
+    pages = (page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf))
+    return " ".join(" ".join(pages).split())

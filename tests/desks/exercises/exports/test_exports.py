@@ -4,10 +4,10 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 from python_calamine import CalamineWorkbook
-from referencing import Registry, Resource
+from referencing import Registry
+from referencing.jsonschema import DRAFT202012
 
-from tests.desks.exercises.stories import inject, ransomware, stored
-from tests.pdfs import text_of
+from tests.desks.exercises.stories import inject, ransomware, stored, text_of
 from vieraugen.desks.exercises.exports.files import export
 from vieraugen.errors import Refused
 
@@ -19,7 +19,7 @@ def exported(ctx, format, injects=None):
 def test_the_msel_has_a_row_for_each_inject_and_text_stays_text(ctx):
     content = exported(ctx, "msel", [*ransomware(), inject(5, 400, title="=1+1")])
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    head, *rows = book.get_sheet_by_name("MSEL (EXERCISE)").to_python()
+    head, *rows = book.get_sheet_by_name("MSEL (EXERCISE)", load_merged_cells=False).to_python()
     last = dict(zip(head, rows[-1], strict=True))
     assert (len(rows), last["Title"], last["Marking"]) == (5, "=1+1", "EXERCISE")
     assert (last["Time"], last["Clock time"]) == ("T+06:40", "2026-03-02 15:40")
@@ -46,7 +46,7 @@ def test_the_attack_flow_is_valid_and_follows_the_story(ctx, shared_data):
 
     def common(uri):
         path = folder / "stix-common" / uri.rpartition("/")[2]
-        return Resource.from_contents(json.loads(path.read_text("utf-8")))
+        return DRAFT202012.create_resource(json.loads(path.read_text("utf-8")))
 
     schema = json.loads((folder / "attack-flow-schema-2.0.0.json").read_text("utf-8"))
     validator = Draft202012Validator(schema, registry=Registry(retrieve=common))

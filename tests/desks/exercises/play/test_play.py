@@ -5,8 +5,7 @@ import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
-from tests.desks.exercises.stories import MONDAY, inject, ransomware, released, stored
-from tests.pdfs import text_of
+from tests.desks.exercises.stories import MONDAY, inject, ransomware, released, stored, text_of
 from tests.support.browser import app_for
 from tests.support.postgres import on_both_databases
 from vieraugen.core import audit

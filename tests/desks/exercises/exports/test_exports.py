@@ -52,8 +52,10 @@ def test_the_attack_flow_is_valid_and_follows_the_story(ctx, shared_data):
     validator = Draft202012Validator(schema, registry=Registry(retrieve=common))
     injects = [*ransomware(), inject(5, 400, mitre_id="T1657", title="")]
     objects = {o["id"]: o for o in json.loads(exported(ctx, "attack-flow", injects))["objects"]}
+    # The schema is for Attack Flow's own objects; the extension's definition is plain STIX.
+    plain = validator.evolve(schema=common("core.json").contents)
     for item in objects.values():
-        validator.validate(item)
+        (validator if item["type"].startswith("attack-") else plain).validate(item)
     flow = next(item for item in objects.values() if item["type"] == "attack-flow")
     assert not validator.is_valid({**flow, "scope": "drill"})
 

@@ -106,7 +106,8 @@ def _values(marks: Marks, request: str, language: Language) -> tuple[dict[str, A
     }
     # In "from A to B" the new value comes last.
     found = {name: several[-1] for name, several in shaped.items() if several}
-    values = {name: v for name, v in values.items() if v not in found.values()} | found
+    # The model tends to put these under some other key.
+    values = {n: v for n, v in values.items() if not any(f in v for f in found.values())} | found
     doubts = [
         Finding.warning("contact-dropped", f.field, what=field_label(f.field), value=marks[f.field])
         for f in _invented(marks, request)

@@ -97,6 +97,7 @@ def test_the_archive_holds_the_originals_described_tables_and_true_checksums(fir
     lines = [{"description": "=1+1", "unit_price": "100"}]
     issued = firm.do("invoice.issue", buyer="Müller GmbH", lines=lines)
     firm.do("payment.record", invoice="RE-2026-0001")
+    firm.office.bills.add(issued.files[0])
     assert firm.books.archive(*YEAR, tmp_path / "a.zip").log_intact
     with ZipFile(tmp_path / "a.zip") as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
@@ -109,4 +110,5 @@ def test_the_archive_holds_the_originals_described_tables_and_true_checksums(fir
         tables[described.findtext("Name")] = dict(zip(head, rows[0], strict=True))
     assert files[tables["belege"]["Datei"]] == issued.files[0].read_bytes()
     assert tables["rechnungen"]["Brutto"] == tables["zahlungen"]["Betrag"] == "119,00"
+    assert tables["eingangsrechnungen"]["Brutto"] == "119,00"
     assert tables["positionen"]["Beschreibung"] == "'=1+1"

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime, time
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -17,6 +17,7 @@ from vieraugen.desks.invoicing.books.exports.gdpdu import Kind, Sheet
 from vieraugen.desks.invoicing.books.payments import payments
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.invoices import invoice_files, invoices
+from vieraugen.desks.invoicing.receiving.bills import bills
 from vieraugen.desks.invoicing.snapshot import Issued
 from vieraugen.errors import BadInput
 from vieraugen.services import documents
@@ -75,7 +76,19 @@ def _originals(db: Db, first: date, last: date) -> list[tuple[str, str, int]]:
         .where(invoices.c.issue_date.between(first, last))
         .order_by(invoice_files.c.document_id)
     )
-    return [("ausgang", number, document) for number, document in db.execute(issued)]
+    received = sa.select(bills.c.number, bills.c.document_id).where(_billed(first, last))
+    return [
+        (folder, number, document)
+        for folder, query in (("ausgang", issued), ("eingang", received.order_by(bills.c.id)))
+        for number, document in db.execute(query)
+    ]
+
+
+def _billed(first: date, last: date) -> Condition:
+    """A bill whose date could not be read belongs to the day on which it came."""
+    start, end = (datetime.combine(*at, UTC) for at in ((first, time.min), (last, time.max)))
+    undated = bills.c.issue_date.is_(None) & bills.c.received_at.between(start, end)
+    return bills.c.issue_date.between(first, last) | undated
 
 
 def _store(db: Db, archive: ZipFile, folder: str, number: str, document_id: int) -> tuple[str, str]:
@@ -97,6 +110,7 @@ def _sheets(db: Db, first: date, last: date) -> Iterator[Sheet]:
     yield _selected(db, "zahlungen", _payments(paid))
     concerned = issued | invoices.c.id.in_(sa.select(payments.c.invoice_id).where(paid))
     yield _selected(db, "kunden", _customers(concerned))
+    yield _selected(db, "eingangsrechnungen", _bills(_billed(first, last)))
     # All of it, and nothing that names a person: only a whole chain can be verified.
     yield _selected(db, "protokoll", audit.entries.select().order_by(audit.entries.c.seq))
 
@@ -150,6 +164,23 @@ def _payments(wanted: Condition) -> sa.Select[*tuple[object, ...]]:
         Notiz=row.note,
     )
     return query.join_from(payments, invoices).where(wanted).order_by(row.id)
+
+
+def _bills(wanted: Condition) -> sa.Select[*tuple[object, ...]]:
+    row = bills.c
+    query = _named(
+        Nummer=row.number,
+        Art=sa.case((row.is_credit, "credit_note"), else_="invoice"),
+        Datum=row.issue_date,
+        Lieferant=row.supplier,
+        UStIdNr=row.vat_id,
+        Waehrung=row.currency,
+        Netto=row.total_net,
+        Umsatzsteuer=row.total_vat,
+        Brutto=row.total_gross,
+        Erfasst=sa.case((row.recorded_at.is_(None), "nein"), else_="ja"),
+    )
+    return query.where(wanted).order_by(row.id)
 
 
 def _customers(concerned: Condition) -> sa.Select[*tuple[object, ...]]:

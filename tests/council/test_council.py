@@ -152,11 +152,11 @@ def test_in_a_second_round_agents_read_the_others_reasons_without_names():
     agents = [
         agent(says(1, "It is tested."), says(2), name="Anna"),
         agent(says(1, "Clients wait."), OSError("offline"), name="Bert"),
-        agent(says(2, "It is unlawful."), says(2), name="Cleo"),
+        agent(says(2, "Option 1 is unlawful."), says(2), name="Cleo"),
     ]
     result = vote(agents, second_round=True)
     read = agents[0].model.prompts[1].text
-    assert 'For "Reject": It is unlawful.' in read
+    assert 'For "Reject": [Approve immediately] is unlawful.' in read
     assert not re.search("Bert|Cleo|It is tested", read)
     assert [output["response_number"] for output in result["agent_outputs"]] == [2, 1, 2]
     assert result["model_calls"] == 6

@@ -122,7 +122,10 @@ class Council:
     def _opinions(self, question: Question, votes: list[Vote], seat: int) -> list[tuple[str, str]]:
         """Shuffled, since their order would tell who said what."""
         opinions = [
-            (question.options[vote.favourites[0]], " ".join(vote.reasoning.split()))
+            (
+                question.options[vote.favourites[0]],
+                " ".join(vote.reason_by_name(question.options).split()),
+            )
             for vote in valid_among(votes[:seat] + votes[seat + 1 :])
         ]
         random.Random(f"{self.rules.seed} {seat}").shuffle(opinions)

@@ -89,6 +89,8 @@ class Minutes:
         for number, vote in enumerate(minutes.valid, 1):
             if (found := len(vote.utilities or ())) != size:
                 raise BadInput("council.ragged", ballot=number, found=found, expected=size)
+            if not all(1 <= option <= size for option in vote.order_shown):
+                raise BadInput("council.bad_minutes", cause=f"votes.{number - 1}.order_shown")
         return minutes
 
 

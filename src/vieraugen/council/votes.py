@@ -1,6 +1,7 @@
 """A question, and what one agent answered to it."""
 
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -11,6 +12,7 @@ from vieraugen.texts import Text
 BallotKind = Literal["choice", "ranking", "scores"]
 TOP_SCORE = 10
 MOST_OPTIONS = 100
+_OPTION_BY_NUMBER = re.compile(r"\bOption ([0-9]{1,3})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,13 @@ class Vote:
             return []
         best = max(self.utilities)
         return [index for index, utility in enumerate(self.utilities) if utility == best]
+
+    def reason_by_name(self, options: Sequence[str]) -> str:
+        """The reason with each "Option 2" spelled out, for readers who saw another order."""
+        shown = {str(place): options[n - 1] for place, n in enumerate(self.order_shown, 1)}
+        return _OPTION_BY_NUMBER.sub(
+            lambda found: f"[{shown[found[1]]}]" if found[1] in shown else found[0], self.reasoning
+        )
 
 
 def orders_shown(question: Question, voters: int, seed: int | None) -> list[list[int]]:

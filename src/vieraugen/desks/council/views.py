@@ -11,7 +11,7 @@ from vieraugen.council.votes import TOP_SCORE, Vote
 from vieraugen.desks.council.polls import Poll
 from vieraugen.texts import Text, join, say, verbatim
 
-_OPTION_BY_NUMBER = re.compile(r"\bOption(?:s|en)? \d", re.IGNORECASE)
+_SEVERAL_BY_NUMBER = re.compile(r"\bOption(?:s|en) \d", re.IGNORECASE)
 
 
 def method_name(method: str) -> Text:
@@ -117,8 +117,9 @@ def _cast(vote: Vote, minutes: Minutes) -> Text:
 def _reason(vote: Vote, minutes: Minutes) -> Text:
     if vote.abstained:
         return vote.abstained
-    if not (minutes.rules.shuffle and _OPTION_BY_NUMBER.search(vote.reasoning)):
-        return verbatim(vote.reasoning)
     options = minutes.question.options
+    reason = vote.reason_by_name(options)
+    if not _SEVERAL_BY_NUMBER.search(reason):
+        return verbatim(reason)
     shown = join(f"{place} = {options[n - 1]}" for place, n in enumerate(vote.order_shown, 1))
-    return say("council.as_shown", reason=vote.reasoning, order=shown)
+    return say("council.as_shown", reason=reason, order=shown)

@@ -132,7 +132,7 @@ def offer(request: Request, ctx: Ctx, id: int) -> Response:
         found = offers.by_number(db, snapshot.number)
         billed = invoices.for_offer(db, found.number)
     shown = {"offer": found, "blocks": card.preview(snapshot), "kind_name": wording.kind_name}
-    return render(request, "offer.html", related=billed, **shown)
+    return render(request, "offer.html", 200, related=billed, **shown)
 
 
 @router.post("/offers/{id:int}/invoice")

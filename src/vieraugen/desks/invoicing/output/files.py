@@ -19,7 +19,12 @@ def make(invoice: Issued, xml: bytes | None, logo: bytes | None) -> list[File]:
     An offer has no `xml`.
     """
     stem, pdf = invoice.number.replace("/", "-"), letter.render(invoice, logo)
-    if xml and invoice.format == "zugferd":
-        xml, pdf = None, zugferd.embed(pdf, xml, invoice.issue_date)
-    readable = File(f"{stem}.pdf", "application/pdf", pdf)
-    return [File(f"{stem}.xml", "application/xml", xml), readable] if xml else [readable]
+    if xml is None:
+        return [_pdf(stem, pdf)]
+    if invoice.format == "zugferd":
+        return [_pdf(stem, zugferd.embed(pdf, xml, invoice.issue_date))]
+    return [File(f"{stem}.xml", "application/xml", xml), _pdf(stem, pdf)]
+
+
+def _pdf(stem: str, content: bytes) -> File:
+    return File(f"{stem}.pdf", "application/pdf", content)

@@ -43,7 +43,7 @@ class Course:
         outage_cost = sum(((s.hourly_cost or 0) * m for s, m in downtime.items()), Decimal()) / 60
         return Impact(
             duration=_duration(past, minute),
-            services=tuple(_service_impact(*entry) for entry in downtime.items()),
+            services=tuple(_service_impact(s, m, self.profile) for s, m in downtime.items()),
             critical_systems=any(asset.criticality == "critical" for asset in struck),
             intrusion="access" in facts,
             data_at_risk=holding_data or bool(facts & _DATA_IN_REACH),
@@ -88,8 +88,8 @@ class Course:
         }
 
 
-def _service_impact(service: Service, minutes: int) -> ServiceImpact:
-    clients = 1 if service.clients is None else service.clients
+def _service_impact(service: Service, minutes: int, profile: Profile) -> ServiceImpact:
+    clients = (profile.clients or 1) if service.clients is None else service.clients
     daily = service.daily_transactions or 0
     return ServiceImpact(
         service.name,

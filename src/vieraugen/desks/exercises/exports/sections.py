@@ -54,8 +54,11 @@ def classification(exercise: Exercise, assessment: Assessment) -> list[Part]:
         )
     )
     if assessment.thresholds:
-        rows = ((t.text, offset_of(minute), t.article) for minute, t in assessment.thresholds)
-        parts.append(table("threshold met_from article", rows))
+        # Of several services that meet one point, the first is enough.
+        rows: dict[str, tuple[object, ...]] = {}
+        for minute, met in assessment.thresholds:
+            rows.setdefault(met.point, (met.text, offset_of(minute), met.article))
+        parts.append(table("threshold met_from article", rows.values()))
     return parts
 
 

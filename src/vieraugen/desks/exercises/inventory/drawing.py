@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from statistics import fmean
 
 BOX_WIDTH, BOX_HEIGHT = 164, 40
-_COLUMN, _ROW, _MARGIN = 214, 52, 2
+_COLUMN, _ROW, _MARGIN = 250, 52, 2
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def draw(needs: Mapping[str, Sequence[str]]) -> Drawing:
 
 
 def _depths(users: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    """The longest chain of users above each id. A circle is cut for this purpose only."""
+    """Each id's column, next to what it needs. A circle is cut for this purpose only."""
     above = {id: list(others) for id, others in users.items()}
     while True:
         try:
@@ -59,6 +59,11 @@ def _depths(users: Mapping[str, Sequence[str]]) -> dict[str, int]:
     depth: dict[str, int] = {}
     for id in order:
         depth[id] = max((depth[user] + 1 for user in above[id]), default=0)
+    nearest_need: dict[str, int] = {}
+    for id in reversed(order):
+        depth[id] = nearest_need.get(id, depth[id] + 1) - 1
+        for user in above[id]:
+            nearest_need[user] = min(depth[id], nearest_need.get(user, depth[id]))
     return depth
 
 

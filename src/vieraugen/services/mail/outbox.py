@@ -100,11 +100,13 @@ def deliver(ctx: Context, letter: Letter, outgoing_id: int) -> Delivery:
         raise Uncertain("mail.connection_lost", host=settings.route, cause=repr(error)) from error
     fault_point("mail.handed_over")
     _mark(ctx, mail, "sent")
-    return Delivery(join([sent, *_file_copy(settings, message)], " "), "sent", (mail.original,))
+    return Delivery(join([sent, *_file_copy(settings, mail, message)], " "), "sent", (mail.original,))
 
 
 def set_status(db: Db, outgoing_id: int, status: Status) -> None:
-    db.execute(outgoing.update().where(outgoing.c.id == outgoing_id).values(status=status))
+    """Sent is final, so trying a card again can never repeat a mail that is known to be out."""
+    unsent = (outgoing.c.id == outgoing_id, outgoing.c.status != "sent")
+    db.execute(outgoing.update().where(*unsent).values(status=status))
 
 
 def _mark(ctx: Context, mail: Outgoing, status: Status) -> None:
@@ -123,13 +125,13 @@ def _transmit(settings: MailSettings, letter: Letter, message: bytes) -> None:
         graph.send(settings, letter.sender, message)
 
 
-def _file_copy(settings: MailSettings, message: bytes) -> list[Text]:
+def _file_copy(settings: MailSettings, mail: Outgoing, message: bytes) -> list[Text]:
     """The mail is out, so a failure here is only worth a remark."""
     if settings.smtp_host and settings.imap_host:
         from vieraugen.services.mail.servers import imap
 
         try:
-            imap.file_as_sent(settings, message)
+            imap.file_as_sent(settings, mail.message_id, message)
         except MailError as error:
             return [say("mail.no_copy", cause=error.text)]
     return []

@@ -31,6 +31,10 @@ def test_dates_are_read_from_the_day_of_the_mail_and_never_guessed(text, days):
     assert values(text, "date") == days
 
 
+def test_a_labelled_number_may_have_spaces():
+    assert values("Vertragsnummer HR 55-1209, Tel. 0251 99", "policy") == ["HR 55-1209"]
+
+
 def test_only_euros_are_amounts():
     assert values("2 Türen, 1.250 € oder EUR 99,5, not $300", "amount") == [1250, Decimal("99.5")]
 

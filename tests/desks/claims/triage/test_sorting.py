@@ -53,6 +53,7 @@ def test_a_field_with_no_passage_stays_empty_and_the_reply_asks_for_it(office, m
         ("Schaden Nr. 50667", "50667"),
         ("Wohnhaft in 50667 Köln", None),
         ("Meine Police: 889900", "S-1"),
+        ("Vertragsnummer 88 99 00, danke", "S-1"),
         ("Fahrzeug K AB 12", "50667"),
         ("Police P-77", None),
         ("Police P-77, Fahrzeug K-AB 12", "50667"),

@@ -18,6 +18,10 @@ _VIN = re.compile(r"\b(?=\w*[A-Z])(?=\w*\d)[A-HJ-NPR-Z0-9]{17}\b")  # ISO 3779 h
 _PHONE = re.compile(r"(?<![\w./-])(?:\+\d{2}|\(?0\d)[\d ()/-]{6,18}\d(?![\w-]|\.\d)")
 _PHONE_LABEL = re.compile(r"\b(tel|mobil|handy|phone|call|erreich|rückruf|ruf)", re.IGNORECASE)
 _REFERENCE = re.compile(r"(?<![\w@])(?=[\w./-]{0,30}\d)[^\W_][\w./-]{1,38}[^\W_](?![\w@])")
+# Only a label tells that the parts of "HR 55 1209" belong together.
+_SPACED_REFERENCE = re.compile(
+    r"\b(?!NR |NO )(?:[A-Z]{1,4}|\d{2,12})(?: \d[\d/-]{0,14}\d){1,4}\b(?![.,]\d)"
+)
 _NUMBER_SIGN = r"[\s:#.-]*(?:nummer|number|nr|no|id|ref)?[\s:#.]*(?:ist|is|lautet)?[\s:]*$"
 _LABELS: dict[Kind, re.Pattern[str]] = {
     "policy": re.compile(
@@ -55,11 +59,15 @@ def clues_in(passage: Passage, written_on: date) -> Iterator[Clue]:
         yield Clue("vin", vin, vin, passage)
     for phone in _PHONE.findall(text) if _PHONE_LABEL.search(text) else ():
         yield Clue("phone", phone, phone, passage)
-    for token in _REFERENCE.finditer(text):
+    spaced = {token.start(): token for token in _SPACED_REFERENCE.finditer(text) if _label(token)}
+    for token in ({token.start(): token for token in _REFERENCE.finditer(text)} | spaced).values():
         if token[0] not in dates:
-            before = text[max(token.start() - 50, 0) : token.start()]
-            kinds = (kind for kind, label in _LABELS.items() if label.search(before))
-            yield Clue(next(kinds, "reference"), token[0], token[0], passage)
+            yield Clue(_label(token) or "reference", token[0], token[0], passage)
+
+
+def _label(token: re.Match[str]) -> Kind | None:
+    before = token.string[max(token.start() - 50, 0) : token.start()]
+    return next((kind for kind, label in _LABELS.items() if label.search(before)), None)
 
 
 def plate_spellings(plate: str) -> list[str]:

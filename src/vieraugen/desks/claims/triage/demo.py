@@ -36,5 +36,5 @@ def fill(ctx: Context) -> None:
             lines = {"lines": json.dumps(filled["pdf"].splitlines())}
             pdf = typst.compile(_PAGE.encode(), sys_inputs=lines)
             message.add_attachment(pdf, "application", "pdf", filename=filled["file"])
-        files.append((f"demo-{number}.eml", message.as_bytes()))
+        files.append((f"{filled['subject']}.eml", message.as_bytes()))
     list(intake.import_files(ctx, reversed(files)))

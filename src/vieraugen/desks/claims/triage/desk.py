@@ -7,14 +7,14 @@ from vieraugen.core.desk import Desk
 from vieraugen.desks.claims import records
 from vieraugen.desks.claims.records import Claim, claims
 from vieraugen.desks.claims.triage import background, sorting
+from vieraugen.desks.claims.triage.answering import AnswerMail
 from vieraugen.desks.claims.triage.tools import ReadMail, TriageMail
-from vieraugen.desks.claims.triage.writing import WriteMail
 from vieraugen.services.mail import arrivals, checks
 from vieraugen.store.database import Db
 
 
 def add_triage(desk: Desk) -> None:
-    desk.tools += [ReadMail(), TriageMail(), WriteMail()]
+    desk.tools += [ReadMail(), TriageMail(), AnswerMail()]
     desk.planned_only.append(sorting.AGENT)
     desk.preferences.append(background.TriageSettings)
     desk.jobs[background.JOB] = background.work

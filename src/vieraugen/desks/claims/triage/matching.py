@@ -65,8 +65,10 @@ def _references(clues: Sequence[Clue], kind: Kind) -> dict[str, Clue]:
     found: dict[str, Clue] = {}
     for clue in clues:
         if clue.kind == kind or (clue.kind == "reference" and not clue.written.isdecimal()):
-            found.setdefault(clue.written, clue)
-            found.setdefault(clue.written.upper(), clue)
+            for gap in (" ", "-", ""):
+                spelling = clue.written.replace(" ", gap)
+                found.setdefault(spelling, clue)
+                found.setdefault(spelling.upper(), clue)
     return found
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from vieraugen.services.mail.mailbox import Mail
 
 _LONGEST_PASSAGE = 280
+_MOST_PASSAGES = 5000
 _READ_OF_EACH_TEXT = 50_000
 # A long line without closing punctuation was wrapped by the mail program, not by its writer.
 _WRAPPED = re.compile(r"(?m)^(.{54,}[^\s.!?:\d€]) ?\n(?=\w)")
@@ -30,7 +31,7 @@ def passages_of(mail: Mail) -> list[Passage]:
     found += [Passage(text, quoted=text.startswith(">")) for text in _sentences(mail.text)]
     for file in mail.attachments:
         found += [Passage(text, file.name) for text in _sentences(file.text)]
-    return found
+    return found[:_MOST_PASSAGES]
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -26,6 +26,7 @@ _CHOSEN: dict[str, Kind] = {
     "estimated_cost": "amount",
     "license_plate": "plate",
 }
+_FORM_OF_ADDRESS = re.compile(r"^(Herrn?|Frau|Mrs?|Ms)\.? ")
 _UNMISTAKABLE: dict[str, Kind] = {"policy_number": "policy", "vin": "vin"}
 
 
@@ -120,12 +121,13 @@ class Reader:
             elif written != NONE and (found := self._quoted(written, name == "claimant_name")):
                 yield name, found
 
-    def _quoted(self, written: str, or_sender: bool) -> Found | None:
+    def _quoted(self, written: str, is_name: bool) -> Found | None:
         if not re.search(r"[^\W\d]{2}", written) or any(c.written == written for c in self.clues):
             return None
-        pattern = re.compile(rf"(?<!\w){re.escape(written.strip())}(?!\w)", re.IGNORECASE)
+        bare = _FORM_OF_ADDRESS.sub("", written.strip()) if is_name else written.strip()
+        pattern = re.compile(rf"(?<!\w){re.escape(bare)}(?!\w)", re.IGNORECASE)
         # The subject comes last: the text says more.
-        for passage in [*self._shown[1:], self._shown[0], *([self._sender] if or_sender else [])]:
+        for passage in [*self._shown[1:], self._shown[0], *([self._sender] if is_name else [])]:
             if match := pattern.search(passage.text):
                 return Found(match[0], passage)
         return None

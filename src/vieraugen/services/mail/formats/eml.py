@@ -23,6 +23,7 @@ _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 _MEDIA_TYPE = re.compile(r"[a-z0-9.+-]{1,60}/[a-z0-9.+-]{1,100}")
 _MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
 _ENCODINGS = ("base64", "quoted-printable")
+_PLAUSIBLE_YEARS = range(1971, 2200)
 _LONGEST_HEADER = 20_000
 _AS_RECEIVED = policy.default.clone(refold_source="none")
 
@@ -194,6 +195,6 @@ def _ids(message: Message, header: str) -> list[str]:
 def _date(raw: str) -> datetime | None:
     try:
         date = parsedate_to_datetime(raw)
-        return date.replace(tzinfo=date.tzinfo or UTC).astimezone(UTC)
     except (ValueError, OverflowError):
         return None
+    return date.replace(tzinfo=date.tzinfo or UTC) if date.year in _PLAUSIBLE_YEARS else None

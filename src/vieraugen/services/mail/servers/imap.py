@@ -36,12 +36,15 @@ def new_mail(settings: MailSettings, folder: str, cursor: str) -> Iterator[Fetch
                 yield Fetched(f"{validity}:{uid}", data[b"BODY[]<0>"] or b"", received_at)
 
 
-def file_as_sent(settings: MailSettings, message: bytes) -> None:
+def file_as_sent(settings: MailSettings, message_id: str, message: bytes) -> None:
+    """Unless the provider has filed it there itself."""
     with _session(settings) as server:
         folder = settings.sent_folder or server.find_special_folder(SENT) or "Sent"
         if not server.folder_exists(folder):
             server.create_folder(folder)
-        server.append(folder, message, [SEEN])
+        server.select_folder(folder, readonly=True)
+        if not server.search(["HEADER", "Message-ID", message_id]):
+            server.append(folder, message, [SEEN])
 
 
 @contextmanager

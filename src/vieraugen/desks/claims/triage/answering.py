@@ -1,0 +1,75 @@
+"""The tool that drafts a reply. Code chooses the recipient; the model writes the sentences."""
+
+from dataclasses import replace
+
+from vieraugen.assistant.language import language_of
+from vieraugen.core.cards import Origin, Source
+from vieraugen.core.findings import Finding, ran
+from vieraugen.core.prompts import clipped
+from vieraugen.core.tools import Outcome, Tool, announce
+from vieraugen.core.turn import Turn
+from vieraugen.desks.claims.triage import sorting
+from vieraugen.desks.claims.triage.reading import LANGUAGE_NAMES
+from vieraugen.desks.claims.triage.selection import Selection, last_shown, prompt_from, stated
+from vieraugen.models import Prompt
+from vieraugen.models.schemas import record, words
+from vieraugen.services.figures import unfounded_figures
+from vieraugen.services.mail import mailbox
+from vieraugen.services.mail.drafts import framed
+from vieraugen.services.mail.mailbox import Mail
+
+_SEND = "mail.send"
+_OF_THEIR_MAIL = 500
+
+
+class AnswerMail(Tool):
+    name = "answer_mail"
+    agent = sorting.AGENT
+    description = "Drafts a reply to a mail that came in."
+    requests = ("Antworte ihr, dass wir Fotos brauchen", "Reply to Hale's mail and say thanks")
+
+    def prompts(self) -> list[Prompt]:
+        return [prompt_from("address"), prompt_from("write")]
+
+    async def use(self, turn: Turn) -> Outcome:
+        last, card = turn.continues, await turn.open_card(_SEND)
+        notes = last.notes if last and last.name == self.name else None
+        if card and notes and card.draft["answers"] == notes["mail"]:
+            request = f"{notes['request']}\n{turn.request}"
+            mail = await turn.read(lambda db: mailbox.load(db, notes["mail"]))
+            body, origin = await _write(turn, request, mail)
+            card = await turn.revise(card, {"body": body}, origin)
+        else:
+            request, mail = turn.request, await _mail_meant(turn)
+            body, origin = await _write(turn, request, mail)
+            card = await turn.propose(_SEND, {"answers": mail.id, "body": body}, origin)
+        return Outcome(announce(card), card.draft, notes={"mail": mail.id, "request": request})
+
+
+async def _mail_meant(turn: Turn) -> Mail:
+    """The latest that fits; where the request names none, the one that was just shown."""
+    schema = record(optional={"person": words(60), "about": words(60)})
+    named = await turn.fill(replace(prompt_from("address"), text=turn.request, schema=schema))
+    person, about = (stated(named.get(key, ""), turn.request) for key in ("person", "about"))
+    shown = None if person or about else last_shown(turn)
+    selection = Selection(person=person, about="" if person else about, mail_id=shown)
+    return await turn.read(lambda db: selection.find(db, 1)[0][0])
+
+
+async def _write(turn: Turn, request: str, mail: Mail) -> tuple[str, Origin]:
+    start = " ".join(mail.text[:2000].split())
+    language = language_of(start, turn.ctx.language)
+    lines = (
+        f"Their mail: {clipped(start, _OF_THEIR_MAIL)}",
+        f"Request: {request}",
+        f"Write in {LANGUAGE_NAMES[language]}.",
+    )
+    schema = record({"text": words(900)})
+    prompt = replace(prompt_from("write"), text="\n".join(lines), schema=schema)
+    written = (await turn.fill(prompt))["text"]
+    findings = [
+        *unfounded_figures(written, request, mail.subject, field="body"),
+        Finding.warning("triage-model-read", "body", mail=mail.label),
+    ]
+    body = await turn.read(lambda db: framed(turn.ctx, db, written, mail.sender_name, language))
+    return body, Origin((Source(mail.label, mail.link),), (ran("triage-wording", findings),))

@@ -100,7 +100,9 @@ def deliver(ctx: Context, letter: Letter, outgoing_id: int) -> Delivery:
         raise Uncertain("mail.connection_lost", host=settings.route, cause=repr(error)) from error
     fault_point("mail.handed_over")
     _mark(ctx, mail, "sent")
-    return Delivery(join([sent, *_file_copy(settings, mail, message)], " "), "sent", (mail.original,))
+    return Delivery(
+        join([sent, *_file_copy(settings, mail, message)], " "), "sent", (mail.original,)
+    )
 
 
 def set_status(db: Db, outgoing_id: int, status: Status) -> None:

@@ -22,7 +22,7 @@ def values(text, kind):
         ("am 1.3.26", [date(2026, 3, 1)]),
         ("Vorgestern Abend", [date(2026, 3, 8)]),
         ("on March 3rd, 2026", [date(2026, 3, 3)]),
-        ("on 25/02/2026 or 02/25/2026", [date(2026, 2, 25)] * 2),
+        ("im Februar", []),
         ("on 03/02/2026", []),
         ("am 30.02.2026", []),
     ],

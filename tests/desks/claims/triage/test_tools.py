@@ -38,6 +38,14 @@ def test_a_filter_counts_only_if_the_request_has_it(office, two_mails, model):
     assert "von Herr Voss" in answer
 
 
+@pytest.mark.parametrize(
+    ("days", "found"), [("vom 10.03.2026", True), ("seit 1.3.2026", True), ("vom 1.3.2026", False)]
+)
+def test_code_reads_the_days_that_a_request_names(office, two_mails, model, days, found):
+    model.will_say(plan("read_mail"), {"which": "all"})
+    assert ("2 von 2" in office.ask(f"Zeig die Mails {days}").answer) == found
+
+
 def test_an_empty_mailbox_says_what_to_do(office, model):
     model.will_say(plan("read_mail"), {"which": "all"})
     assert "mail import" in office.ask("What is in the mailbox?").answer

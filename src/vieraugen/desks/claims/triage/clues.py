@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
-from functools import cache
 from typing import Literal
 
 from vieraugen.desks.claims.triage.passages import Passage
-from vieraugen.services.figures import any_of, find_figures
+from vieraugen.services.figures import find_figures
+from vieraugen.services.periods import find_periods
 
 Kind = Literal["date", "amount", "plate", "vin", "phone", "policy", "claim", "reference"]
 
@@ -31,7 +31,6 @@ _LABELS: dict[Kind, re.Pattern[str]] = {
         rf"(schadens?(fall)?|claim|aktenzeichen|vorgangs?|\baz){_NUMBER_SIGN}", re.IGNORECASE
     ),
 }
-_DAYS_AGO = {"heute": 0, "today": 0, "gestern": 1, "yesterday": 1, "vorgestern": 2}
 _LARGEST_AMOUNT = 10**11
 
 
@@ -77,53 +76,8 @@ def plate_spellings(plate: str) -> list[str]:
 
 
 def _dates(passage: Passage, written_on: date) -> Iterator[tuple[str, date]]:
-    for pattern in _date_patterns():
-        for found in pattern.finditer(passage.text):
-            if day := _day(found, written_on):
-                yield found[0], day
-    # An attachment or a quotation was written on some other day.
-    if not (passage.attachment or passage.quoted):
-        for word in re.findall(rf"\b(?:{any_of(_DAYS_AGO)})\b", passage.text, re.IGNORECASE):
-            yield word, written_on - timedelta(_DAYS_AGO.get(word.lower(), 0))
-
-
-def _day(found: re.Match[str], written_on: date) -> date | None:
-    day, month, year = int(found["day"]), found["month"].lower(), found["year"]
-    number = int(month) if month.isdecimal() else _months().get(month, 0)
-    if "/" in found[0]:
-        if day != number and max(day, number) <= 12:
-            return None  # 03/04 is March or April
-        number, day = sorted((day, number))
-    try:
-        if year:
-            return date(int(year) + (2000 if len(year) == 2 else 0), number, day)
-        this_year = date(written_on.year, number, day)
-        return this_year if this_year <= written_on else date(written_on.year - 1, number, day)
-    except ValueError:
-        return None
-
-
-@cache
-def _months() -> dict[str, int]:
-    from babel.dates import get_month_names
-
-    return {
-        name.lower().rstrip("."): number
-        for locale in ("de", "de_AT", "en")
-        for names in (get_month_names(locale=locale), get_month_names("abbreviated", locale=locale))
-        for number, name in names.items()
-    }
-
-
-@cache
-def _date_patterns() -> list[re.Pattern[str]]:
-    day, month, year = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4})"
-    name, ordinal = rf"(?P<month>{any_of(_months())})\b", "(?:st|nd|rd|th)"
-    forms = (
-        rf"{day}\.{month}\.(?P<year>\d{{4}}|\d\d)?",
-        rf"{year}-{month}-{day}",
-        rf"{day}/{month}/{year}",
-        rf"{day}(?:\.|{ordinal})? ?(?:of )?{name}(?:\.?,? {year})?",
-        rf"{name}\.? {day}{ordinal}?(?:,? {year})?",
-    )
-    return [re.compile(rf"(?<![\w./-]){form}(?!\w)", re.IGNORECASE) for form in forms]
+    # In an attachment or a quotation, "yesterday" counts from some other day.
+    older = passage.attachment or passage.quoted
+    for period in find_periods(passage.text, written_on):
+        if period.first == period.last and (re.search(r"\d", period.written) or not older):
+            yield period.written, period.first

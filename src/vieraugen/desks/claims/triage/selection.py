@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 import sqlalchemy as sa
 
@@ -17,10 +17,13 @@ from vieraugen.models.schemas import Schema, one_line, one_of, record, words
 from vieraugen.services.figures import find_figures
 from vieraugen.services.mail import mailbox
 from vieraugen.services.mail.mailbox import Mail, mails
+from vieraugen.services.periods import find_periods
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, say
 
 _MOST = 50
+_SINCE = re.compile(r"\b(seit|since|ab)( dem| der| the)? $", re.IGNORECASE)
+_UNTIL = re.compile(r"\b(bis|until)( zum| the)? $", re.IGNORECASE)
 _FORMS_OF_ADDRESS = {"frau", "herr", "herrn", "mr", "mrs", "ms", "dr"}
 
 
@@ -30,7 +33,8 @@ class Selection:
     count: int | None = None
     person: str = ""
     about: str = ""
-    since: datetime | None = None
+    since: date | None = None
+    until: date | None = None
     mail_id: int | None = None
 
     def conditions(self, db: Db) -> Iterator[sa.ColumnElement[bool]]:
@@ -45,7 +49,9 @@ class Selection:
             filed = (results.about_claim(claim.id) for claim in named)
             yield sa.or_(mailbox.containing(self.about.split()), *filed)
         if self.since:
-            yield mails.c.received_at >= self.since
+            yield mails.c.received_at >= _midnight(self.since)
+        if self.until:
+            yield mails.c.received_at < _midnight(self.until + timedelta(1))
 
     def find(self, db: Db, most: int) -> tuple[list[Mail], int]:
         """The mails, newest first, and how many fit the filters in all."""
@@ -60,8 +66,7 @@ class Selection:
 
     @property
     def filters(self) -> Text:
-        since = self.since.date() if self.since else None
-        given = {"person": self.person, "about": self.about, "since": since}
+        given = {name: getattr(self, name) for name in ("person", "about", "since", "until")}
         parts = [say(f"triage.filter.{name}", value=v) for name, v in given.items() if v]
         return join(parts) if parts else say("triage.filter.none")
 
@@ -73,24 +78,39 @@ def prompt_from(section: str) -> Prompt:
 
 
 async def selection_for(turn: Turn) -> Selection:
-    figures = find_figures(turn.request, turn.ctx.language)
+    since, until, rest = _days_in(turn.request, turn.ctx.today())
+    figures = find_figures(rest, turn.ctx.language)
     counts = sorted({int(f.value) for f in figures if 1 <= f.value <= _MOST})
     optional: dict[str, Schema] = {
         "count": {"type": "integer", "enum": counts},
         "person": words(60),
         "about": words(60),
-        "days": {"type": "integer", "enum": sorted({0, 1, 2, 7, 14, 30, *counts})},
     }
     last = last_shown(turn)
     which = one_of(["newest", "oldest", "all", *(["same"] if last else [])])
     schema = record({"which": which}, optional)
     reply = await turn.fill(replace(prompt_from("select"), text=turn.request, schema=schema))
-    person, about = (stated(reply.get(key, ""), turn.request) for key in ("person", "about"))
+    person, about = (stated(reply.get(key, ""), rest) for key in ("person", "about"))
     if reply["which"] == "same" and not person:
         return Selection(mail_id=last)
-    midnight = datetime.combine(turn.ctx.today(), time(), turn.ctx.now().tzinfo)
-    since = midnight - timedelta(reply["days"]) if "days" in reply else None
-    return Selection(reply["which"], reply.get("count"), person, about, since)
+    return Selection(reply["which"], reply.get("count"), person, about, since, until)
+
+
+def _days_in(request: str, today: date) -> tuple[date | None, date | None, str]:
+    """The first and last day that the request names, and the request without them."""
+    periods = find_periods(request, today)
+    if not periods:
+        return None, None, request
+    start, end = min(p.start for p in periods), max(p.end for p in periods)
+    first, last = min(p.first for p in periods), max(p.last for p in periods)
+    before, rest = request[:start], request[:start] + request[end:]
+    if _SINCE.search(before):
+        return first, None, rest
+    return None if _UNTIL.search(before) else first, last, rest
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time()).astimezone()
 
 
 def stated(value: str, request: str) -> str:

@@ -1,5 +1,6 @@
 """The Python API."""
 
+import atexit
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -27,6 +28,8 @@ class Office:
 
     def __init__(self, ctx: Context, stack: ExitStack) -> None:
         self.ctx, self._stack = ctx, stack
+        # Left to the garbage collector at exit, closing would wait for a thread that has ended.
+        atexit.register(stack.close)
         self.proposals = Proposals(ctx)
         self.invoices = Invoices(ctx)
         self.contacts = Contacts(ctx)
@@ -67,6 +70,7 @@ class Office:
             return audit.verify(db)
 
     def close(self) -> None:
+        atexit.unregister(self._stack.close)
         self._stack.close()
 
     def __enter__(self) -> Self:

@@ -25,7 +25,7 @@ lint: .venv/installed-lint
 
 check: lint test
 
-benchmarks: .venv/installed-test
+benchmarks: .venv/installed-test .venv-oracle/installed
 	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
 	for script in benchmarks/[a-z]*.py; do $(BIN)/python $$script || exit 1; done
 
@@ -46,4 +46,10 @@ $(BIN)/python:
 
 .venv/installed-%: .venv/installed
 	$(INSTALL) -e ".[$*]"
+	@touch $@
+
+# pref_voting, which the council's counts are compared with, needs older libraries than we do.
+.venv-oracle/installed:
+	$(PYTHON) -m venv .venv-oracle
+	.venv-oracle/bin/python -m pip install --quiet --no-compile pref_voting==1.18.2
 	@touch $@

@@ -3,7 +3,7 @@
 It needs older NumPy and filelock than we do, so it lives in a virtualenv of its own, where this
 file runs as a script: jobs on standard input, each job's winners by method on standard output.
 
-    python -m venv .venv-oracle && .venv-oracle/bin/pip install pref_voting==1.18.2
+    make .venv-oracle/installed
 """
 
 import json

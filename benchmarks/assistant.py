@@ -65,7 +65,15 @@ def on_the_required_route(home):
         to_claims, to_general = ({"tool": f"transfer_to_{a}"} for a in answer.route)
         script = ScriptedModel(to_claims, marks, told, to_general, told, told)
         _, usage = stock_supervisor.ask(office.ctx, script, T1)
-    row("T1, scripted", "Vieraugen", answer.model_calls, answer.prompt_tokens, answer.written_tokens, "", "")
+    row(
+        "T1, scripted",
+        "Vieraugen",
+        answer.model_calls,
+        answer.prompt_tokens,
+        answer.written_tokens,
+        "",
+        "",
+    )
     tokens = sum(u.prompt_tokens for u in usage), sum(u.written_tokens for u in usage)
     row("T1, scripted", "stock", len(usage), *tokens, "", "")
 

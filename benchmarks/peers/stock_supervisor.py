@@ -72,7 +72,9 @@ class Adapter(BaseChatModel):
             message = AIMessage(said["answer"])
         else:
             name, arguments = self.read_call(said)
-            message = AIMessage("", tool_calls=[{"name": name, "args": arguments, "id": uuid.uuid4().hex}])
+            message = AIMessage(
+                "", tool_calls=[{"name": name, "args": arguments, "id": uuid.uuid4().hex}]
+            )
         return ChatResult(generations=[ChatGeneration(message=message)])
 
 
@@ -82,13 +84,17 @@ def prompts(ctx):
 
     def handoff(example):
         first = tools.get(json.loads(example.assistant)["tools"][0])
-        return Exchange(example.user, one_line({"tool": f"transfer_to_{first.agent if first else GENERAL}"}))
+        return Exchange(
+            example.user, one_line({"tool": f"transfer_to_{first.agent if first else GENERAL}"})
+        )
 
     agents = {}
     for tool in tools.values():
         agents.setdefault(tool.agent, []).append(tool.description)
     agents.setdefault(GENERAL, []).append("Words the final answer.")
-    listing = "\n".join(f"transfer_to_{agent}: {' '.join(lines)}" for agent, lines in agents.items())
+    listing = "\n".join(
+        f"transfer_to_{agent}: {' '.join(lines)}" for agent, lines in agents.items()
+    )
     system = f"You supervise agents. Hand over to one, then to {GENERAL}.\n{listing}\n{REPLY}"
     claims = tools["claims"].prompts()[0]
     return (
@@ -111,12 +117,18 @@ def ask(ctx, model, request):
             return plain_text(query.present(dataset, wanted, query.run(db, dataset, wanted)), "de")
 
     def adapter(prompt, calling=(), read_call=None):
-        return Adapter(model=model, prompt=prompt, calling=calling, read_call=read_call, usage=usage)
+        return Adapter(
+            model=model, prompt=prompt, calling=calling, read_call=read_call, usage=usage
+        )
 
     routing, querying, wording = prompts(ctx)
     claims = create_react_agent(
         adapter(querying, [reading.schema()], lambda marks: (tool.name, marks)),
-        [StructuredTool(name=tool.name, description="", args_schema=reading.schema(), func=look_up)],
+        [
+            StructuredTool(
+                name=tool.name, description="", args_schema=reading.schema(), func=look_up
+            )
+        ],
         name=tool.agent,
     )
     general = create_react_agent(adapter(wording), [], name=GENERAL)

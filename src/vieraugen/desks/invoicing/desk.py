@@ -28,6 +28,7 @@ desk = Desk(
     preferences=[Company],
     periodic=[recurring.propose_due],
     demo=demo.fill,
+    suggestions=["drafting.suggestion"],
 )
 contacts.add_to(desk)
 books.add_to(desk)

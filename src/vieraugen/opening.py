@@ -94,11 +94,15 @@ def _actor(settings: Settings, store: Store, clock: Clock) -> actors.Actor:
 def fill_with_demo(ctx: Context) -> None:
     """Refuses a home that holds data. One that is a demo already is left as it is."""
     with ctx.store.read() as db:
-        if HomeMarks.load(db).demo:
+        marks = HomeMarks.load(db)
+        if marks.demo and not marks.filling:
             return
+        if marks.demo:
+            raise Refused("home.half_demo", home=ctx.settings.home)
         if db.execute(audit.entries.select().limit(1)).first():
             raise Refused("home.not_empty", home=ctx.settings.home)
-    HomeMarks(demo=True).save(ctx)
+    HomeMarks(demo=True, filling=True).save(ctx)
     for desk in ctx.registry.desks:
         if desk.demo:
             desk.demo(ctx)
+    HomeMarks(demo=True).save(ctx)

@@ -49,3 +49,4 @@ class HomeMarks(Preferences):
 
     key = "home"
     demo: bool = False
+    filling: bool = False

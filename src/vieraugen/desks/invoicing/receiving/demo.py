@@ -10,7 +10,7 @@ from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import amounts
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.drafts import Format
-from vieraugen.desks.invoicing.output import files
+from vieraugen.desks.invoicing.output import files, xml
 from vieraugen.desks.invoicing.receiving import filing
 from vieraugen.desks.invoicing.snapshot import ZERO, Buyer, Invoice, Party, Position, Seller, total
 
@@ -47,7 +47,8 @@ def bill_from(
         buyer_reference="Einkauf",
         format=form,
     )
-    return files.make(invoice.issued(number, day))[0]
+    issued = invoice.issued(number, day)
+    return files.make(issued, xml.write(issued), None)[0]
 
 
 def _position(description: str, quantity: str, unit: str, price: str) -> Position:

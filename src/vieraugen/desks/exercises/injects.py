@@ -14,7 +14,7 @@ from vieraugen.texts import Text, say
 SHORTEST_CONTENT = 50
 Offset = Annotated[str, Field(pattern=r"^T\+[0-9]{2,4}:[0-5][0-9]$")]
 Team = Literal["soc", "it_operations", "crisis_team", "communications", "compliance", "service"]
-# An isolated asset was taken off the network by the defenders, and is as unusable as an offline one.
+# An isolated asset was cut off by the defenders, and is as unusable as an offline one.
 Status = Literal["online", "compromised", "offline", "isolated"]
 Fact = Literal[
     "scouted",
@@ -33,6 +33,7 @@ Fact = Literal[
     "complaints",
     "media",
     "supervisor_asked",
+    "reported",  # only a person can know that the players will have reported
     "contained",
     "restored",
 ]
@@ -97,6 +98,8 @@ class Inject(Record):
 
     A reserve inject is sent only if the facilitator wants it, so it changes nothing in the world.
     `objective` is worded by `choice.<objective>`; `loss` is money gone at once, in euros.
+    A generated inject has its `move`, its `beat` in the storyline, and the `narration`: the part
+    of the content that is not headers.
     """
 
     inject_id: Annotated[str, Field(pattern=r"^INJ-[0-9]{3,4}$")]
@@ -118,6 +121,8 @@ class Inject(Record):
     facts: tuple[Fact, ...] = ()
     loss: Annotated[Decimal, Field(ge=0)] = Decimal(0)
     move: Line = ""
+    beat: int | None = None
+    narration: Prose = ""
     rationale: Prose = ""
     validation: ValidationResult | None = None
 

@@ -18,7 +18,7 @@ from vieraugen.store.columns import Moment, id_column, metadata
 from vieraugen.store.database import Db
 from vieraugen.texts import Language
 
-MOST_INJECTS = 60
+MOST_INJECTS = 30
 Scenario = Literal[
     "ransomware", "ddos", "data_theft", "supply_chain", "provider_failure", "insider", "fraud"
 ]
@@ -37,7 +37,10 @@ exercises = sa.Table(
 
 
 class Order(Record):
-    """What a person asks for. `injects` does not count the `reserves`."""
+    """What a person asks for. `injects` does not count the `reserves`.
+
+    With `plain`, no model is asked, and the injects keep the wording of the catalogue.
+    """
 
     scenario: Scenario = "ransomware"
     brief: Annotated[str, Field(max_length=600, json_schema_extra={"widget": "textarea"})] = ""
@@ -46,6 +49,7 @@ class Order(Record):
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     language: Language = "de"
     mode: Literal["thesis", "legacy"] = "thesis"
+    plain: bool = False
 
 
 class Plan(Record):
@@ -56,12 +60,14 @@ class Plan(Record):
     key_events: tuple[str, ...]
     affected_assets: tuple[str, ...]
     business_impact: str
+    beats: tuple[int, ...] = ()
     notes: tuple[str, ...] = ()
 
 
 class Discarded(Record):
     inject_id: str
     move: str
+    asset: str = ""
     content: str
     errors: tuple[str, ...]
 

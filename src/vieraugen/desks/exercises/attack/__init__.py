@@ -1,0 +1,1 @@
+"""MITRE ATT&CK: the catalogue, its import and its search."""

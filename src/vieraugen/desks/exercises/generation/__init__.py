@@ -1,0 +1,1 @@
+"""Writes an exercise: the workflow, its agents, and the job that runs it."""

@@ -12,6 +12,7 @@ from vieraugen.core.desk import Desk
 from vieraugen.core.records import parse
 from vieraugen.desks.claims.api import Claims
 from vieraugen.desks.claims.triage.api import Mailbox
+from vieraugen.desks.exercises.api import Exercises
 from vieraugen.desks.invoicing.books.python import Books
 from vieraugen.desks.invoicing.contacts.python import Contacts
 from vieraugen.desks.invoicing.library.python import Documents
@@ -38,6 +39,7 @@ class Office:
         self.documents = Documents(ctx)
         self.claims = Claims(ctx)
         self.mail = Mailbox(ctx)
+        self.exercises = Exercises(ctx)
 
     @classmethod
     def open(

@@ -2,22 +2,26 @@
 
 from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk
-from vieraugen.desks.exercises import demo_bank, records
+from vieraugen.desks.exercises import demo_bank
+from vieraugen.desks.exercises.api import Exercises
 from vieraugen.desks.exercises.estate import save_assets
+from vieraugen.desks.exercises.generation import jobs
+from vieraugen.desks.exercises.generation.tool import NewExercise
 from vieraugen.desks.exercises.play.release import ReleaseExercise
 from vieraugen.desks.exercises.profile import Profile
-
-__all__ = ["desk", "records"]
 
 
 def _demo(ctx: Context) -> None:
     save_assets(ctx, demo_bank.assets(ctx.language))
     demo_bank.profile(ctx.language).save(ctx)
+    Exercises(ctx).new(scenario="ransomware", injects=14, reserves=2, seed=1, plain=True)
 
 
 desk = Desk(
     "exercises",
     actions=[ReleaseExercise()],
+    tools=[NewExercise()],
+    jobs={jobs.JOB: jobs.work},
     preferences=[Profile],
     demo=_demo,
 )

@@ -98,8 +98,8 @@ class Inject(Record):
 
     A reserve inject is sent only if the facilitator wants it, so it changes nothing in the world.
     `objective` is worded by `choice.<objective>`; `loss` is money gone at once, in euros.
-    A generated inject has its `move`, its `beat` in the storyline, and the `narration`: the part
-    of the content that is not headers.
+    A generated inject has its `move`, its `beat` in the storyline, the `event` in the catalogue's
+    words, and the `narration` of it: the part of the content that is not headers.
     """
 
     inject_id: Annotated[str, Field(pattern=r"^INJ-[0-9]{3,4}$")]
@@ -122,6 +122,7 @@ class Inject(Record):
     loss: Annotated[Decimal, Field(ge=0)] = Decimal(0)
     move: Line = ""
     beat: int | None = None
+    event: Prose = ""
     narration: Prose = ""
     rationale: Prose = ""
     validation: ValidationResult | None = None

@@ -19,6 +19,7 @@ from vieraugen.store.database import Db
 from vieraugen.texts import Language
 
 MOST_INJECTS = 30
+LONGEST_BRIEF = 600
 Scenario = Literal[
     "ransomware", "ddos", "data_theft", "supply_chain", "provider_failure", "insider", "fraud"
 ]
@@ -43,7 +44,9 @@ class Order(Record):
     """
 
     scenario: Scenario = "ransomware"
-    brief: Annotated[str, Field(max_length=600, json_schema_extra={"widget": "textarea"})] = ""
+    brief: Annotated[
+        str, Field(max_length=LONGEST_BRIEF, json_schema_extra={"widget": "textarea"})
+    ] = ""
     injects: Annotated[int, Field(ge=1, le=MOST_INJECTS)] = 12
     reserves: Annotated[int, Field(ge=0, le=5)] = 0
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
@@ -53,7 +56,10 @@ class Order(Record):
 
 
 class Plan(Record):
-    """The manager's storyline. `notes` records each fall-back and revision."""
+    """The manager's storyline. `notes` records each fall-back and revision.
+
+    `beats` is its course through the storyline, laid out after so many `discards`.
+    """
 
     next_phase: Phase
     narrative: str
@@ -61,6 +67,7 @@ class Plan(Record):
     affected_assets: tuple[str, ...]
     business_impact: str
     beats: tuple[int, ...] = ()
+    discards: int = 0
     notes: tuple[str, ...] = ()
 
 

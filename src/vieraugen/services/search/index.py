@@ -87,9 +87,8 @@ def text_of(db: Db, collection: str, key: str) -> str:
 
 
 def within(collections: Iterable[str]) -> sa.ColumnElement[bool]:
-    """No collection means all."""
-    names = list(collections)
-    return sources.c.collection.in_(names) if names else sa.true()
+    """No collection means the firm's own texts: not reference works, such as ATT&CK."""
+    return sources.c.collection.in_(list(collections) or COLLECTIONS)
 
 
 def _source_id(collection: str, key: str) -> sa.ScalarSelect[int]:

@@ -25,7 +25,7 @@ def index(ctx: Context, db: Db, described: Mapping[Technique, str]) -> None:
             texts = [*ours[technique.id], f"{technique.name}. {description}"]
             link = f"https://attack.mitre.org/techniques/{technique.id.replace('.', '/')}/"
             source = search.Source(COLLECTION, technique.id, technique.name, link)
-            search.put(ctx, db, source, [Page(None, text) for text in texts])
+            search.put(ctx, db, source, [Page(text) for text in texts])
 
 
 def find(

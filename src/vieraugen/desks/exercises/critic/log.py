@@ -10,7 +10,9 @@ from pydantic import TypeAdapter
 
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding
+from vieraugen.core.refine import Round
 from vieraugen.desks.exercises import records
+from vieraugen.desks.exercises.injects import Inject
 from vieraugen.store.columns import Moment, id_column, metadata
 from vieraugen.store.database import Db
 from vieraugen.texts import say
@@ -67,3 +69,11 @@ def _quoted(texts: Sequence[str]) -> list[str]:
     text = "\n".join(texts)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return [f"{fence}text", text, fence, ""] if texts else []
+
+
+def of_round(inject_id: str, judged: Round[Inject], passed: Verdict = "passed") -> Decision:
+    layer: Layer = "model" if judged.criticised else "symbolic"
+    text = judged.draft.narration if judged.draft else ""
+    return Decision(
+        inject_id, layer, "rejected" if judged.errors else passed, text, judged.findings
+    )

@@ -86,9 +86,10 @@ class Names:
 
     def unknown_in(self, text: str) -> Iterator[str]:
         for token in _TOKEN.findall(text):
-            if not token.isalpha() and self._is_host(token):
-                if not any(start in self._known and _numbered(start) for start in _starts(token)):
-                    yield token
+            if token.isalpha() or not self._is_host(token):
+                continue
+            if not any(start in self._known and _numbered(start) for start in _starts(token)):
+                yield token
 
     def assets_in(self, text: str) -> set[str]:
         starts = (start for token in _TOKEN.findall(text) for start in _starts(token))

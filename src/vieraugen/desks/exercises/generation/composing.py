@@ -23,7 +23,7 @@ _TECHNICAL = ("siem", "soc", "it_operations", "helpdesk")
 
 @dataclass(frozen=True)
 class Sheet:
-    """One step of the story in words: all but the narration."""
+    """One step of the story, put into words."""
 
     exercise: Exercise
     catalogue: Catalogue
@@ -45,8 +45,9 @@ class Sheet:
     def recipient(self) -> str:
         return self._worded(say(f"choice.{self.step.move.team}"))
 
-    def inject(self, narration: str) -> Inject:
-        step, move = self.step, self.step.move
+    def inject(self) -> Inject:
+        """In the words of the catalogue."""
+        step, move, narration = self.step, self.step.move, self.event
         technique = current(self.catalogue, move.technique or "")
         title = self._worded(move.wording("title", **self._values()))[:300]
         rationale = say(
@@ -59,7 +60,9 @@ class Sheet:
         return Inject(
             inject_id=self.inject_id,
             time_offset=offset_of(step.minute),
-            content=self._framed(title, narration, technique and f"{technique.id} {technique.name}"),
+            content=self._framed(
+                title, narration, technique and f"{technique.id} {technique.name}"
+            ),
             phase=step.phase,
             source=self.sender,
             target=self.recipient,
@@ -76,6 +79,7 @@ class Sheet:
             loss=step.amount if "money_lost" in move.gives else Decimal(0),
             move=move.key,
             beat=step.beat,
+            event=narration,
             narration=narration,
             rationale=self._worded(rationale),
         )
@@ -92,7 +96,7 @@ class Sheet:
 
     def _framed(self, title: str, narration: str, technique: str | None) -> str:
         step, move = self.step, self.step.move
-        chance = random.Random(f"{self.exercise.order.seed} frame {step.beat}")  # noqa: S311
+        chance = random.Random(f"{self.exercise.order.seed} frame {step.beat}")
         after = step.applied_to(self.before)
         fields: dict[str, object] = {}
         if step.assets:
@@ -114,7 +118,9 @@ class Sheet:
             recipient=self.recipient,
             firm=self._values()["firm"],
             number=chance.randrange(10_000, 99_999),
-            severity=say(f"choice.{_SEVERITY.get(step.phase, 'critical' if after.lost else 'high')}"),
+            severity=say(
+                f"choice.{_SEVERITY.get(step.phase, 'critical' if after.lost else 'high')}"
+            ),
             fields=join((join([line, "\n"], "") for line in lines), ""),
         )
         return self._worded(framed)

@@ -1,21 +1,23 @@
 """The generator: the model narrates one step, and repairs what the symbolic critic finds."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from vieraugen.assistant.language import language_of
 from vieraugen.core.findings import Finding
 from vieraugen.core.prompts import clipped, prompts_beside
+from vieraugen.core.records import CONTROL_CHARACTERS
 from vieraugen.core.refine import Refined, Round, refine
-from vieraugen.desks.exercises.critic.log import Decision
 from vieraugen.desks.exercises.critic.reading import Ask
 from vieraugen.desks.exercises.critic.rules import Rules
-from vieraugen.desks.exercises.generation.composing import Sheet
 from vieraugen.desks.exercises.injects import SHORTEST_CONTENT, Inject, Refinement
 from vieraugen.desks.exercises.phases import Phase
+from vieraugen.desks.exercises.records import Order
+from vieraugen.desks.exercises.world import World
 from vieraugen.models import Exchange, Prompt
 from vieraugen.services.figures import unfounded_figures
-from vieraugen.texts import Language
+from vieraugen.texts import Language, verbatim
 
 REFINEMENTS = 2
 TEMPERATURE = 0.8
@@ -23,13 +25,13 @@ LANGUAGE_NAMES = {"de": "German", "en": "English"}
 _LONGEST = 1_500
 
 
-def prompt(sheet: Sheet, failed: Round[Inject] | None, attempt: int) -> Prompt:
-    wording, order = prompts_beside(__file__)["generator"], sheet.exercise.order
-    lines = [f"{sheet.step.move.modality.text(order.language)}: {sheet.sender}"]
+def prompt(order: Order, inject: Inject, failed: Round[Inject] | None, seed: int) -> Prompt:
+    wording = prompts_beside(__file__)["generator"]
+    lines = [f"{inject.modality.text(order.language)}: {inject.source}"]
     # Earlier, the brief would give away what the players have yet to find out.
-    if order.brief and sheet.step.phase is Phase.ESCALATION_CRISIS:
+    if order.brief and inject.phase is Phase.ESCALATION_CRISIS:
         lines.append(f"Background: {clipped(order.brief, 240)}")
-    lines.append(f"Facts: {sheet.event}")
+    lines.append(f"Facts: {clipped(inject.event, _LONGEST)}")
     if failed:
         faults = " ".join(finding.message for finding in failed.errors)
         lines.append(f"Your last try was refused. {clipped(faults, 400)} Keep closer to the facts.")
@@ -39,34 +41,54 @@ def prompt(sheet: Sheet, failed: Round[Inject] | None, attempt: int) -> Prompt:
         tuple(Exchange(e["user"].strip(), e["assistant"]) for e in wording["examples"]),
         max_tokens=160,
         temperature=TEMPERATURE,
-        seed=(order.seed * 1_000 + sheet.step.beat * 10 + attempt) % 2**31,
+        seed=seed % 2**31,
     )
 
 
-async def write(
-    ask: Ask, rules: Rules, sheet: Sheet, earlier: Sequence[Round[Inject]] = (), kept: str = ""
-) -> Refined[Inject]:
-    """`earlier` rounds count towards the limit. `kept` is a narration to try before the model."""
-    order, rounds = sheet.exercise.order, list(earlier)
+@dataclass(frozen=True)
+class Generator:
+    ask: Ask
+    rules: Rules
+    order: Order
 
-    async def draft(_: object) -> Inject:
-        if order.plain:
-            return sheet.inject(sheet.event)
-        if kept and len(rounds) == len(earlier):
-            return sheet.inject(kept)
-        reply = await ask(prompt(sheet, rounds[-1] if rounds else None, len(rounds)))
-        return sheet.inject(" ".join(reply.text.split()).strip('"„“”')[:_LONGEST])
+    async def write(
+        self,
+        blank: Inject,
+        world: World,
+        earlier: Sequence[Round[Inject]] = (),
+        kept: str = "",
+        critic: Callable[[Inject], Awaitable[Iterable[Finding]]] | None = None,
+    ) -> Refined[Inject]:
+        """`earlier` rounds count towards the limit. `kept` is a narration to try first."""
+        order, rounds = self.order, list(earlier)
 
-    def check(inject: Inject) -> Iterator[Finding]:
-        if order.mode == "thesis":
-            for finding in rules.check(inject, sheet.before):
-                strict = finding.rule == "inject-premature"
-                yield replace(finding, severity="error") if strict else finding
-            if not order.plain:
-                yield from _style(inject.narration, sheet.event, order.brief, order.language)
+        async def draft(_: object) -> Inject:
+            if order.plain:
+                return blank
+            if kept and len(rounds) == len(earlier):
+                return _narrated(blank, kept)
+            seed = order.seed * 1_000 + (blank.beat or 0) * 10 + len(rounds)
+            reply = await self.ask(prompt(order, blank, rounds[-1] if rounds else None, seed))
+            words = CONTROL_CHARACTERS.sub(" ", reply.text).split()
+            return _narrated(blank, " ".join(words).strip('"„“”')[:_LONGEST])
 
-    await refine(draft, check, repairs=REFINEMENTS - len(earlier), record=rounds.append)
-    return Refined(tuple(rounds))
+        def check(inject: Inject) -> Iterator[Finding]:
+            if len(inject.content) < SHORTEST_CONTENT:
+                yield Finding.error("inject-unfinished", "content")
+            elif order.mode == "thesis":
+                for finding in self.rules.check(inject, world):
+                    strict = finding.rule == "inject-premature"
+                    yield replace(finding, severity="error") if strict else finding
+                if not order.plain:
+                    yield from _style(inject.narration, inject.event, order.brief, order.language)
+
+        await refine(draft, check, critic, repairs=REFINEMENTS - len(earlier), record=rounds.append)
+        return Refined(tuple(rounds))
+
+
+def _narrated(inject: Inject, narration: str) -> Inject:
+    content = inject.content.replace(inject.narration, narration, 1)
+    return inject.model_copy(update={"content": content, "narration": narration})
 
 
 def _style(narration: str, event: str, brief: str, language: Language) -> Iterator[Finding]:
@@ -86,7 +108,7 @@ def with_history(rounds: Sequence[Round[Inject]], language: Language) -> Inject:
             correction=narration_of(following),
             errors=tuple(finding.text(language) for finding in failed.errors),
         )
-        for failed, following in zip(rounds, rounds[1:], strict=False)
+        for failed, following in pairwise(rounds)
     )
     inject = rounds[-1].draft
     assert inject
@@ -98,11 +120,12 @@ def narration_of(round_: Round[Inject]) -> str:
     return round_.draft.narration if round_.draft else ""
 
 
-def decisions(sheet: Sheet, rounds: Sequence[Round[Inject]]) -> Iterator[Decision]:
-    for each in rounds:
-        if sheet.exercise.order.mode == "legacy":
-            yield Decision(sheet.inject_id, "symbolic", "skipped", narration_of(each))
-        else:
-            layer = "model" if each.criticised else "symbolic"
-            verdict = "rejected" if each.errors else "passed"
-            yield Decision(sheet.inject_id, layer, verdict, narration_of(each), each.findings)
+def earlier_rounds(inject: Inject) -> list[Round[Inject]]:
+    """The failed rounds before this draft, from its history: they outlast a restart."""
+    return [
+        Round(
+            _narrated(inject, past.original),
+            tuple(Finding("earlier", "error", verbatim(error)) for error in past.errors),
+        )
+        for past in inject.technical_metadata.refinement_history
+    ]

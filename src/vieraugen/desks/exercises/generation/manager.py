@@ -36,7 +36,7 @@ async def plan(ask: Ask, rules: Rules, exercise: Exercise, ahead: Sequence[Step]
         if move.gives
     )
     notes: list[Text] = []
-    if old:
+    if old and exercise.discarded:
         notes.append(say("plan.revised", inject=exercise.discarded[-1].inject_id))
     if len(whole) < order.injects:
         notes.append(say("plan.short", found=len(whole), wanted=order.injects))
@@ -59,7 +59,8 @@ async def plan(ask: Ask, rules: Rules, exercise: Exercise, ahead: Sequence[Step]
         key_events=events,
         affected_assets=tuple(dict.fromkeys(asset for _, assets in whole for asset in assets)),
         business_impact=impact,
-        beats=tuple(step.beat for step in ahead),
+        beats=(*(inject.beat or 0 for inject in exercise.injects), *(step.beat for step in ahead)),
+        discards=len(exercise.discarded),
         notes=(*(old.notes if old else ()), *(note(order.language) for note in notes)),
     )
 

@@ -11,6 +11,15 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "attack_techniques",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("tactics", sa.String(), nullable=False),
+        sa.Column("retired", sa.Boolean(), nullable=False),
+        sa.Column("successor", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_attack_techniques")),
+    )
+    op.create_table(
         "exercise_assets",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -27,6 +36,23 @@ def upgrade() -> None:
         sa.Column("assets", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_exercises")),
     )
+    op.create_table(
+        "exercise_critic_log",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("exercise_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("decision", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["exercise_id"], ["exercises.id"], name=op.f("fk_exercise_critic_log_exercise_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exercise_critic_log")),
+        info={"immutable": True},
+    )
+    with op.batch_alter_table("exercise_critic_log", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_exercise_critic_log_exercise_id"), ["exercise_id"], unique=False
+        )
+
     op.create_table(
         "exercise_plays",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -172,5 +198,6 @@ def upgrade() -> None:
     with op.batch_alter_table("exercise_steps", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_exercise_steps_play_id"), ["play_id"], unique=False)
 
+    forbid_changes("exercise_critic_log")
     forbid_changes("exercise_filings")
     forbid_changes("exercise_steps")

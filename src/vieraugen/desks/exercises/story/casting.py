@@ -17,7 +17,7 @@ _WEIGHT = {"critical": 3, "high": 2, "medium": 1, "low": 0}
 class Cast:
     def __init__(self, estate: Estate, order: Order) -> None:
         self._estate = estate
-        chance = random.Random(f"{order.seed} cast")  # noqa: S311
+        chance = random.Random(f"{order.seed} cast")
         brief = order.brief.casefold()
 
         def interest(asset: Asset) -> float:
@@ -53,6 +53,8 @@ class Cast:
         misfit += move.exposed and not asset.exposed
         misfit += move.personal_data and not asset.personal_data
         misfit += 2 * (move.disrupts and asset.id not in self._disruptive)
+        misfit += (move.disrupts and asset.criticality != "critical") / 2
+        misfit += (bool(move.kinds) and asset.kind not in move.kinds[:2]) / 3
         return 1.5 * (asset.id in self.named) - misfit
 
     def with_partners(self, asset: str) -> list[str]:

@@ -75,7 +75,7 @@ def moves() -> dict[str, Move]:
 
 def storyline(order: Order) -> list[Beat]:
     lines = _read("storylines.toml")
-    chance = random.Random(f"{order.seed} ranks")  # noqa: S311
+    chance = random.Random(f"{order.seed} ranks")
     beats: list[Beat] = []
     for phase in _STORY_ORDER:
         for line in (*lines[order.scenario].get(phase, ()), *lines["every"].get(phase, ())):

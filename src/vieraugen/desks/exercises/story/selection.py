@@ -86,29 +86,35 @@ class Story:
         return [offer for offer in offers if offer.pairing not in spent]
 
     def select(self, beat: Beat, offers: Sequence[Offer], world: World, first: bool) -> Step:
-        chance = random.Random(f"{self.order.seed} beat {beat.position}")  # noqa: S311
+        chance = random.Random(f"{self.order.seed} beat {beat.position}")
         liking = {move.key: chance.random() + (move.key in self._wished) for move in beat.moves}
 
         def score(offer: Offer) -> float:
             move, assets = offer.move, offer.assets
             fit = self.cast.fit(move, self.estate[assets[0]]) if assets else 0
-            return liking[move.key] + fit + chance.random() / 4
+            reached = bool(assets) and assets[0] in world.statuses
+            return liking[move.key] + fit + reached / 3 + chance.random() / 4
 
         chosen = max(offers, key=score)
-        minute = 0 if first else _later(world.minute, chosen.move.pace, chance)
+        # Once the firm knows, its reporting clocks run: the story no longer skips days.
+        hunted = "detected" in world.facts and "contained" not in world.facts
+        pace = "investigation" if hunted and chosen.move.pace == "stealth" else chosen.move.pace
+        minute = 0 if first else _later(world.minute, pace, chance)
         amount = Decimal(chance.randrange(15, 250) * 10_000)
         return Step(
             beat.position, beat.phase, minute, chosen.move, chosen.assets, amount, len(offers)
         )
 
-    def course(self, world: World, spent: Collection[Pairing], after: int, count: int) -> list[Step]:
+    def course(
+        self, world: World, spent: Collection[Pairing], after: int, count: int
+    ) -> list[Step]:
         """The best `count` beats behind position `after` that are legal together, or fewer."""
         waiting = sorted(self.beats[after + 1 :], key=lambda beat: beat.rank)
         steps: list[Step] = []
         while len(steps) < count:
             for beat in waiting:
                 positions = sorted([beat.position, *(step.beat for step in steps)])
-                if longer := self._walk(positions, world, spent, first=after < 0):
+                if longer := self.walk(positions, world, spent, first=after < 0):
                     steps = longer
                     waiting.remove(beat)
                     break
@@ -116,9 +122,10 @@ class Story:
                 break
         return steps
 
-    def _walk(
+    def walk(
         self, positions: Iterable[int], world: World, spent: Collection[Pairing], first: bool
     ) -> list[Step] | None:
+        """The steps for these beats, if each has a legal move."""
         steps: list[Step] = []
         used = set(spent)
         for position in positions:
@@ -130,6 +137,19 @@ class Story:
             used.add(Offer(step.move, step.assets).pairing)
             world = step.applied_to(world)
         return steps
+
+    def reserve(
+        self, worlds: Sequence[World], spent: Collection[Pairing]
+    ) -> tuple[Step, World] | None:
+        """A move that changes nothing, for the end of the phase that it belongs to."""
+        ends = {world.phase: world for world in worlds[1:]}
+        for beat in sorted(self.beats, key=lambda beat: beat.rank):
+            if world := ends.get(beat.phase):
+                offered = self.offers(beat, world, spent)
+                if idle := [o for o in offered if not (o.move.gives or o.move.target)]:
+                    step = self.select(beat, idle, world, first=False)
+                    return replace(step, minute=world.minute, reserve=True), world
+        return None
 
     def _aimed(self, move: Move, world: World) -> list[Offer]:
         if move.target is None:

@@ -12,6 +12,7 @@ from vieraugen.services.contacts.names import fold
 
 # The embedding model was trained on 128 tokens, which is about this much German.
 PASSAGE_CHARACTERS = 450
+_SHORT_REMAINDER = 100
 WORD = re.compile(r"[^\W_]+")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3}[.!?]) (?=[A-ZÄÖÜ])")
 _LONGEST_WORD, _MOST_TERMS, _SHORTEST_PREFIX = 60, 16, 4
@@ -28,7 +29,15 @@ _FILLERS = """
 _STOP_WORDS = frozenset(_FILLERS.split())
 
 
-def passages_of(text: str) -> Iterator[str]:
+def passages_of(text: str) -> list[str]:
+    """A short remainder stays with the passage before it, as it would make no sense alone."""
+    passages = list(_cut(text))
+    if len(passages) > 1 and len(passages[-1]) < _SHORT_REMAINDER:
+        passages[-2:] = ["\n".join(passages[-2:])]
+    return passages
+
+
+def _cut(text: str) -> Iterator[str]:
     """Whole lines and sentences, ending at a paragraph's or a sentence's end where one is near."""
     passage = ""
     for line in text.splitlines():

@@ -8,7 +8,7 @@ import pytest
 from tests.support.bills import IBAN, OTHER_IBAN, changed, e_invoice
 from tests.support.pdfs import pdf_of
 from tests.support.postgres import on_both_databases
-from vieraugen.desks.invoicing.receiving import filing
+from vieraugen.desks.invoicing.receiving import filing, flags
 from vieraugen.errors import ModelError, Refused
 
 PLAIN = f"""Glaserei Brandt GmbH · Hof 2 · 50667 Köln
@@ -89,11 +89,13 @@ def test_a_changed_iban_is_flagged_until_a_person_has_accepted_it(office, add):
     def next_bill(month):
         return add(e_invoice(number=f"R-{month}", day=date(2026, month, 1), iban=OTHER_IBAN))
 
-    add(e_invoice())
+    first = add(e_invoice())
     second, third = next_bill(4), next_bill(5)
     assert card_rules(office, second) == card_rules(office, third) == {"bill-new-iban"}
     office.proposals.approve(second.proposal_id, revision=1)
     assert next_bill(6).status == "recorded"
+    with office.ctx.store.read() as db:
+        assert flags.flags(db, first.id, first.figures) == []
 
 
 def test_an_invalid_e_invoice_is_filed_and_waits_with_its_findings(office, add):

@@ -27,6 +27,8 @@ _IDENTIFIER = re.compile(r"(?<![\w/.,+-])(?=[\w/.-]*\d)\w(?:[\w/.-]{0,38}\w)?(?!
 _NUMBER_LABEL = re.compile(r"rechnung|invoice|gutschrift|credit|beleg|factur|bill", re.IGNORECASE)
 _VAT_ID = re.compile(r"\b[A-Z]{2} ?U?\d[\dA-Z]{1,11}(?: \d{3}){0,3}\b")
 _CURRENCY = re.compile(r"[€$£]|\b(?:EUR|USD|GBP|CHF|PLN|CZK|DKK|SEK|NOK|HUF|CAD|AUD|JPY)\b")
+_TOWN = re.compile(r"\b\d{4,5} ?[A-ZÄÖÜ][a-zäöüß]{2}")
+_NUMBERED = re.compile(r"(?:nummer|\b(?:nr|no|number|n°)|#)[.: ]*([\w/.-]+)", re.IGNORECASE)
 _SIGNS = {"€": "EUR", "$": "USD", "£": "GBP"}
 _SEPARATOR = re.compile(r" [-–·•|*/] |[·•|,:]|\s{3,}")
 _MOST_OF_A_KIND, _LONGEST_LINE, _MOST_LINES = 6, 110, 400
@@ -104,23 +106,31 @@ def _amounts(lines: list[str]) -> Iterator[tuple[str, Decimal]]:
 
 
 def _suppliers(lines: list[str], us: Company) -> Iterator[str]:
-    """Names with a legal form first; a sole trader's has none, and heads the page."""
+    """Names with a legal form first; a sole trader's has none, and heads an address or the page."""
     pieces = [[piece.strip() for piece in _SEPARATOR.split(line)] for line in lines]
     firms = (piece for line in pieces for piece in line if Name.read(piece).legal_form)
-    for piece in (*firms, *(line[0] for line in pieces[:4])):
+    # An address on one line begins with the name; in a block, the name is two lines above the town.
+    heads = [
+        index if town.start() > 10 else index - 2
+        for index, line in enumerate(lines)
+        if (town := _TOWN.search(line))
+    ]
+    unlabelled = (i for i in (0, *heads, 1, 2) if 0 <= i < len(lines) and ":" not in lines[i][:25])
+    for piece in (*firms, *(pieces[index][0] for index in unlabelled)):
         is_ours = bool(us.name) and Name.read(piece).words == Name.read(us.name).words
         if 2 < len(piece) <= 60 and not is_ours and not re.search(r"\d{4}|\d$", piece):
             yield piece
 
 
 def _numbers(lines: list[str]) -> Iterator[str]:
-    """Identifiers beside or below a word for "invoice" first, then any other long one."""
+    """Identifiers beside or below a word for "invoice" first, then those called a number, then any."""
     bare = [_AMOUNT.sub(" ", _DATE.sub(" ", line)) for line in lines]
     labelled = [index for index, line in enumerate(lines) if _NUMBER_LABEL.search(line)]
     for index in labelled:
         yield from _IDENTIFIER.findall(bare[index])
     below = [bare[index + 1] for index in labelled if index + 1 < len(lines)]
-    for line in (*below, *bare):
+    numbered = _NUMBERED.findall("\n".join(bare[:40]))
+    for line in (*below[:2], *numbered, *below[2:], *bare):
         if not ibans_in(line):
             yield from (found for found in _IDENTIFIER.findall(line) if len(found) > 3)
 

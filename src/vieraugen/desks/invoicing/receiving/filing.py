@@ -28,6 +28,7 @@ from vieraugen.store.jobs import Job
 from vieraugen.texts import say
 
 READ_TEXT = "bill.read"
+_IS_UNREAD = bills.bills.c.proposal_id.is_(None) & bills.bills.c.recorded_at.is_(None)
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,10 @@ def file_arrival(
         ctx.jobs.prepare()
     with ctx.store.write() as db:
         known = db.scalar(sa.select(bills.bills.c.id).where(bills.bills.c.sha256 == digest))
+        if known and mail_id is None:
+            # A person says that it is a bill, so the model may no longer withdraw it.
+            unread = bills.bills.update().where(bills.bills.c.id == known, _IS_UNREAD)
+            db.execute(unread.values(mail_id=None))
         bill_id = known or _insert(ctx, db, arrival, digest, mail_id)
         if not known and arrival.figures:
             _record_or_propose(ctx, db, bills.load(db, bill_id))
@@ -86,6 +91,8 @@ def file_arrival(
             job = ctx.jobs.enqueue(db, READ_TEXT, str(bill_id))
     if job and wait:
         ctx.jobs.finish(job)
+    elif known and wait and arrival.figures is None:
+        ctx.jobs.run(READ_TEXT, str(known))  # In case the first try was interrupted.
     with ctx.store.read() as db:
         return Filed(bills.load(db, bill_id), is_new=not known)
 
@@ -93,12 +100,14 @@ def file_arrival(
 def read_text(ctx: Context, bill_id: str) -> None:
     """The job that proposes a plain bill's figures."""
     with ctx.store.read() as db:
-        waiting = bills.newest(db, bills.bills.c.id == int(bill_id), bills.status == "reading")
+        waiting = bills.newest(db, bills.bills.c.id == int(bill_id), _IS_UNREAD)
         text, company = search.text_of(db, "bills", bill_id), Company.load(db)
     for bill in waiting:
-        proposed = figures_from_text(ctx, find_candidates(text, company))
+        # Nobody waits for a mailed bill, so chat goes first.
+        found, is_mailed = find_candidates(text, company), bill.mail_id is not None
+        proposed = figures_from_text(ctx, found, background=is_mailed)
         with ctx.store.write() as db:
-            if bill.mail_id and not proposed.is_bill:
+            if bills.load(db, bill.id).mail_id and not proposed.is_bill:
                 # It stays with its mail, as any other attachment does.
                 db.execute(bills.bills.delete().where(bills.bills.c.id == bill.id))
                 search.remove(db, "bills", bill_id)

@@ -55,12 +55,13 @@ def figures_from_xml(invoice: EInvoice) -> Figures:
     )
 
 
-def figures_from_text(ctx: Context, found: Candidates) -> Proposed:
+def figures_from_text(ctx: Context, found: Candidates, *, background: bool) -> Proposed:
     """Without a model, or without amounts to choose from, the person fills in the rest."""
     certain = Figures(vat_id=found.vat_id, currency=found.currency, ibans=tuple(found.ibans))
     if not found.totals:
         return Proposed(certain, Finding.warning("bill-no-amounts"))
-    model, prompt = ctx.models.for_agent(AGENT), _prompt(found, ctx.models.temperature(AGENT))
+    model = ctx.models.for_agent(AGENT)
+    prompt = _prompt(found, ctx.models.temperature(AGENT), background)
     assert prompt.schema
     try:
         choice = block_on(model.complete(prompt)).parsed(prompt.schema)
@@ -71,7 +72,7 @@ def figures_from_text(ctx: Context, found: Candidates) -> Proposed:
     return Proposed(figures, note or Finding.info("bill-proposed"), model.name, is_bill=not note)
 
 
-def _prompt(found: Candidates, temperature: float | None) -> Prompt:
+def _prompt(found: Candidates, temperature: float | None, background: bool) -> Prompt:
     wording = prompts_beside(__file__)["figures"]
     schema = record(
         {
@@ -90,7 +91,7 @@ def _prompt(found: Candidates, temperature: float | None) -> Prompt:
         schema=schema,
         max_tokens=200,
         temperature=temperature,
-        background=True,
+        background=background,
     )
 
 

@@ -47,7 +47,7 @@ def view_of(invoice: EInvoice) -> View:
 
 def as_text(invoice: EInvoice) -> str:
     """For the search index."""
-    return re.sub(r"[ |-]{3,}", " ", plain_text(view_of(invoice).blocks, "de"))
+    return re.sub(r"[ |-]{3,}|\|", " ", plain_text(view_of(invoice).blocks, "de"))
 
 
 def _facts(**values: object) -> Facts:

@@ -132,7 +132,7 @@ def _web_page(name: str, content: bytes) -> Iterator[Page]:
 def _rich_text(name: str, content: bytes) -> Iterator[Page]:
     from striprtf.striprtf import rtf_to_text
 
-    yield Page(rtf_to_text(_decode(name, content), errors="replace"))
+    yield Page(rtf_to_text(_decode(name, content), errors="replace"))  # type: ignore[no-untyped-call]
 
 
 def _mail(name: str, content: bytes) -> Iterator[Page | Text]:

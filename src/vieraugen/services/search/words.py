@@ -30,17 +30,17 @@ def by_words(db: Db, query: str, collections: Sequence[str]) -> dict[int, float]
     return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
 
-def keys_with_words(db: Db, collection: str, query: str) -> sa.Select[Any]:
+def keys_with_words(db: Db, collection: str, query: str) -> sa.Select[*tuple[Any, ...]]:
     """For a desk's own list: selects the `key` of each source that has all of the words."""
     select = sa.select(sources.c.key).where(sources.c.collection == collection)
     having = [_matching(db, [term], True, passages.c.source_id)[0] for term in terms_of(query)]
-    conditions = [sources.c.id.in_(each.correlate(None)) for each in having]
-    return select.where(*conditions or [sa.false()])
+    conditions = (sources.c.id.in_(each.correlate(None)) for each in having)
+    return select.where(*conditions) if having else select.where(sa.false())
 
 
 def _matching(
     db: Db, terms: list[str], needs_all: bool, *columns: sa.ColumnElement[Any]
-) -> tuple[sa.Select[Any], sa.ColumnElement[Any]]:
+) -> tuple[sa.Select[*tuple[Any, ...]], sa.ColumnElement[Any]]:
     """A term is only letters and digits, so nothing that a user types is query syntax."""
     select = sa.select(*columns).select_from(passages.join(sources))
     if db.dialect.name == "sqlite":

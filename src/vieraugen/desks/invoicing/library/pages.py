@@ -30,7 +30,7 @@ def document_list(
     found = search.find(ctx, q, [within] if within else [], HITS, wait=False)
     hits = [(hit, marked(hit.text, q)) for hit in found.hits]
     values = {"q": q, "within": within, "collections": search.COLLECTIONS}
-    return render(request, "document_hits.html", hits=hits, note=found.note, **values)
+    return render(request, "document_hits.html", 200, hits=hits, note=found.note, **values)
 
 
 @router.post("")

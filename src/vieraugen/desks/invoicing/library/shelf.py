@@ -1,6 +1,6 @@
 """The documents that people have added for search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -45,7 +45,7 @@ def add(ctx: Context, name: str, content: bytes) -> Shelved:
             source = search.Source(COLLECTION, str(id), documents.name_of(db, id), f"/files/{id}")
             search.put(ctx, db, source, read.pages)
             audit.record(ctx, db, "document.added", f"document {id}", file=name)
-        return Shelved(**vars(load(db, id)) | {"notes": read.notes})
+        return replace(load(db, id), notes=read.notes)
 
 
 def remove(ctx: Context, id: int) -> Shelved:

@@ -140,8 +140,8 @@ def _tell_verdict(verdict: "Verdict") -> None:
     heading = verdict.heading
     total = None if heading.total_gross is None else money(heading.total_gross, heading.currency)
     profile = verdict.profile and say(f"profile.{verdict.profile}")
-    facts = [say("bill.valid" if verdict.valid else "bill.invalid"), profile]
-    facts += [heading.number, heading.issue_date, total]
+    result = say("bill.valid" if verdict.valid else "bill.invalid")
+    facts = (result, profile, heading.number, heading.issue_date, total)
     tell(join([verdict.file, join(filter(None, facts))], ": "))
     _tell_findings(verdict.findings)
 

@@ -52,8 +52,8 @@ def _vat_amounts(invoice: Term) -> Iterator[Finding]:
         exact = taxable * rate / 100
         allowed = slack_of(invoice) if invoice.text("currency") == "HUF" else _CENT / 2
         if abs(stated - exact) > allowed:
-            amounts = {"stated": money(stated, None), "exact": money(exact.normalize(), None)}
-            yield Finding.warning("received-vat-amount", rate=rate, **amounts)
+            said, due = money(stated, None), money(exact.normalize(), None)
+            yield Finding.warning("received-vat-amount", rate=rate, stated=said, exact=due)
 
 
 def _line_amounts(invoice: Term) -> Iterator[Finding]:

@@ -67,7 +67,7 @@ def figures_from_text(ctx: Context, found: Candidates, *, background: bool) -> P
         choice = block_on(model.complete(prompt)).parsed(prompt.schema)
     except ModelError as error:
         return Proposed(certain, Finding.warning("bill-no-model", cause=error.text))
-    figures = Figures(**dict(certain) | _chosen(found, choice))
+    figures = Figures.model_validate(dict(certain) | _chosen(found, choice))
     note = Finding.warning("bill-not-a-bill") if choice["kind"] == "other" else None
     return Proposed(figures, note or Finding.info("bill-proposed"), model.name, is_bill=not note)
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from vieraugen.desks.exercises.inventory import pages as inventory
 from vieraugen.desks.exercises.play import console, players
-from vieraugen.desks.exercises.web import exercises
+from vieraugen.desks.exercises.web import exercises, injects, ordering
 from vieraugen.surfaces.web.shell import Link
 
 NAV = [
@@ -15,5 +15,7 @@ NAV = [
 public = players.public
 router = APIRouter()
 router.include_router(exercises.router)
+router.include_router(ordering.router)
+router.include_router(injects.router)
 router.include_router(console.router)
 router.include_router(inventory.router)

@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-Format = Literal["msel", "handbook", "guide", "json", "navigator", "attack-flow"]
+Format = Literal["msel", "handbook", "guide", "json", "navigator", "attack-flow", "critic-log"]

@@ -6,6 +6,7 @@ from pydantic_core import to_json
 
 from vieraugen.core.context import Context
 from vieraugen.desks.exercises import records
+from vieraugen.desks.exercises.critic import log
 from vieraugen.desks.exercises.dora.assessment import assess
 from vieraugen.desks.exercises.dora.coverage import coverage
 from vieraugen.desks.exercises.estate import Estate
@@ -30,6 +31,8 @@ def export(ctx: Context, exercise_id: int, format: Format) -> File:
     """In the exercise's own language."""
     with ctx.store.read() as db:
         exercise, estate = records.load(db, exercise_id), records.load_estate(db, exercise_id)
+        if format == "critic-log":
+            return File(log.FILE_NAME, "text/markdown", log.markdown(db, exercise_id).encode())
     if not exercise.injects:
         raise Refused("exercise_export.empty")
     name, language = f"exercise-{exercise.id}-{format}", exercise.order.language

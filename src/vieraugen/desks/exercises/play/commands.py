@@ -26,7 +26,7 @@ def release(id: int, json: Json = False) -> None:
 
 @playing.command()
 def export(id: int, format: Format = "msel", output: Output = Path(), json: Json = False) -> None:
-    """Write an exercise's MSEL, handbook, guide, JSON, Navigator layer or Attack Flow."""
+    """Write an exercise's MSEL, handbook, guide, JSON, ATT&CK files or critic's log."""
     from vieraugen.desks.exercises.exports import files
 
     with shell.opened() as ctx:

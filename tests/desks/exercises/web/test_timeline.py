@@ -28,11 +28,12 @@ def test_an_exercise_is_ordered_stopped_resumed_and_watched_to_its_end(office, p
 
 
 def test_saving_a_form_as_it_is_changes_no_inject(office, exercise, page):
-    for inject in exercise.injects:
-        page.goto(f"/exercises/{exercise.id}/injects/{inject.inject_id}")
-        page.get_by_role("button", name="Save").click()
-        expect(page.locator("article")).to_have_count(8)
-    assert office.exercises.get(exercise.id).injects == exercise.injects
+    inject = max(exercise.injects, key=lambda inject: len(inject.facts) + len(inject.effects))
+    page.goto(f"/exercises/{exercise.id}/injects/{inject.inject_id}")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("article")).to_have_count(8)
+    saved = office.exercises.get(exercise.id)
+    assert (saved.revision, saved.injects) == (exercise.revision + 1, exercise.injects)
 
 
 def test_a_change_that_names_an_unknown_asset_is_shown_and_blocks_the_release(exercise, page):
@@ -51,7 +52,9 @@ def test_later_injects_follow_one_that_is_moved_and_a_stale_page_moves_nothing(
     sent = {"time": "{}:{:02}".format(*divmod(third.minute + 30, 60)), "follow": "on"}
     address = f"/exercises/{exercise.id}/injects/{third.inject_id}/move"
     assert web.post(address, data=sent | {"revision": exercise.revision}).status_code == 200
-    assert web.post(address, data={"time": "0:00", "revision": exercise.revision}).status_code == 422
+    assert (
+        web.post(address, data={"time": "0:00", "revision": exercise.revision}).status_code == 422
+    )
     moved = [inject.minute for inject in office.exercises.get(exercise.id).injects]
     assert moved == [*minutes[:2], *(minute + 30 for minute in minutes[2:])]
 

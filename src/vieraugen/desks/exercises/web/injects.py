@@ -134,6 +134,7 @@ def _form_page(
     else:
         raise NotFound("exercise.no_inject", inject=key, known=join(injects))
     values = typed or stored
+    holding = [fact for fact in values.get("facts", ()) if fact in get_args(Fact)]
     suggestions = {"asset": list(estate.assets)[:_MOST_SUGGESTED]}
     return render(
         request,
@@ -143,6 +144,6 @@ def _form_page(
         key=key,
         inject=inject,
         fields=forms.Form(ctx, InjectForm).fields(values, suggestions),
-        facts={fact: fact in values.get("facts", ()) for fact in get_args(Fact)},
+        facts={fact: fact in holding for fact in (*holding, *get_args(Fact))},
         problem=problem,
     )

@@ -66,7 +66,7 @@ def test_a_reply_goes_to_the_mail_just_shown_and_can_be_revised(office, two_mail
     [card] = office.ask("Bedank dich bei ihm", conversation).proposals
     assert (card.payload["to"], card.payload["subject"]) == (["ole@example.net"], "Re: Zaun")
 
-    model.will_say(plan("follow_up"), {"text": "Herzlichen Dank."})
+    model.will_say(plan("follow_up"), {"text": "Lieber Herr Voss, herzlichen Dank."})
     [revised] = office.ask("Etwas herzlicher bitte", conversation).proposals
     assert (revised.id, revised.revision) == (card.id, 2)
     assert revised.payload["body"].startswith("Guten Tag Ole Voss,\n\nHerzlichen Dank.")

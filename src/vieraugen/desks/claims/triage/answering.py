@@ -1,5 +1,6 @@
 """The tool that drafts a reply. Code chooses the recipient; the model writes the sentences."""
 
+import re
 from dataclasses import replace
 
 from vieraugen.assistant.language import language_of
@@ -20,6 +21,11 @@ from vieraugen.services.mail.mailbox import Mail
 
 _SEND = "mail.send"
 _OF_THEIR_MAIL = 500
+# Code writes the greeting and the close; a small model adds its own all the same.
+_FRAME = re.compile(
+    r"^(Sehr geehrte|Liebe|Hallo|Guten Tag|Dear|Hello|Hi)r?\b[^,\n]{0,50},"
+    r"|(Mit freundlichen Grüßen|Freundliche Grüße|(Kind|Best) regards|Sincerely)(?s:.{0,80})$"
+)
 
 
 class AnswerMail(Tool):
@@ -66,7 +72,8 @@ async def _write(turn: Turn, request: str, mail: Mail) -> tuple[str, Origin]:
     )
     schema = record({"text": words(900)})
     prompt = replace(prompt_from("write"), text="\n".join(lines), schema=schema)
-    written = (await turn.fill(prompt))["text"]
+    written = _FRAME.sub("", (await turn.fill(prompt))["text"]).strip()
+    written = written[:1].upper() + written[1:]
     findings = [
         *unfounded_figures(written, request, mail.subject, field="body"),
         Finding.warning("triage-model-read", "body", mail=mail.label),

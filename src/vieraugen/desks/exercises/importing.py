@@ -7,10 +7,12 @@ from typing import Any, get_args
 from vieraugen.core.context import Context
 from vieraugen.core.records import parse
 from vieraugen.desks.exercises import editing, records
+from vieraugen.desks.exercises.attack.catalogue import starter
 from vieraugen.desks.exercises.generation import jobs
-from vieraugen.desks.exercises.injects import Inject, Modality, Objective, Team, offset_of
+from vieraugen.desks.exercises.injects import Fact, Inject, Modality, Objective, Team, offset_of
 from vieraugen.desks.exercises.phases import Phase
 from vieraugen.desks.exercises.records import Exercise, Order
+from vieraugen.desks.exercises.story.moves import moves
 from vieraugen.errors import BadInput
 from vieraugen.services.tables.files import Source
 from vieraugen.services.tables.mapping import Field, key
@@ -99,6 +101,7 @@ def _values(table: Table, row: Row) -> dict[str, Any]:
     listed = filter(None, map(str.strip, re.split(r"[,;\n]", values.pop("affected_assets", ""))))
     values = {"source": "", "target": "", "modality": Modality.EMAIL, **values}
     values["technical_metadata"] = {"affected_assets": tuple(listed)}
+    values["facts"] = _achieved(values.get("mitre_id", ""))
     try:
         parse(Inject, {"inject_id": "INJ-001", "phase": Phase.INITIAL_INCIDENT, **values})
     except BadInput as error:
@@ -106,6 +109,15 @@ def _values(table: Table, row: Row) -> dict[str, Any]:
             "exercise.row", file=table.sheet.file, row=row.number, cause=error.text
         ) from None
     return values
+
+
+def _achieved(technique: str) -> tuple[Fact, ...]:
+    """A spreadsheet does not say what an attack achieves; its technique does."""
+    for move in moves().values():
+        if technique and move.technique and move.technique.startswith(technique):
+            return move.gives
+    known = starter().get(technique)
+    return ("access",) if known and "initial-access" in known.tactics else ()
 
 
 def _spellings(name: str) -> dict[str, object]:

@@ -78,7 +78,8 @@ class Names:
     """The estate's names, indexed once, so that a text costs the same however many there are."""
 
     def __init__(self, estate: Estate, others: Iterable[str]) -> None:
-        self._ids = {asset.id.casefold(): asset.id for asset in estate}
+        self._ids = {" ".join(_TOKEN.findall(a.id.casefold())): a.id for a in estate}
+        self._most_words = max((key.count(" ") + 1 for key in self._ids), default=1)
         written = [*others, *(f"{a.id} {a.name} {' '.join(a.functions)}" for a in estate)]
         self._known = set(_TOKEN.findall(" ".join(written).casefold()))
         self._shapes = {_shape(key) for key in self._ids if re.search(r"\d", key)}
@@ -92,7 +93,13 @@ class Names:
                 yield token
 
     def assets_in(self, text: str) -> set[str]:
-        starts = (start for token in _TOKEN.findall(text) for start in _starts(token))
+        tokens = _TOKEN.findall(text)
+        phrases = (
+            " ".join(tokens[first : first + length])
+            for first in range(len(tokens))
+            for length in range(1, self._most_words + 1)
+        )
+        starts = (start for phrase in phrases for start in _starts(phrase))
         return {self._ids[start] for start in starts if start in self._ids}
 
     def _is_host(self, token: str) -> bool:

@@ -22,11 +22,17 @@ class ModelProcess:
         """Waits out the download and the start. After a failure, the next call tries again."""
         self._folder.create()
         self._owner.touch()
-        if not self._runs():
-            self._start()
+        started = awaited = False
         while True:
             runs, status = self._runs(), self._folder.status()
-            if status and status.readiness.state == "failed" and status.readiness.message:
+            failed = status and status.readiness.state == "failed"
+            # A process that we waited for may just have been ending for want of work.
+            if not runs and not started and not (awaited and failed):
+                self._start()
+                started = True
+                continue
+            awaited = True
+            if failed and status and status.readiness.message:
                 raise ModelError(status.readiness.message)
             if not runs:
                 raise ModelError("embedded.died", log=self._folder.log)

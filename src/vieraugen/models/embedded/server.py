@@ -41,9 +41,6 @@ def main(source: str, cache: str) -> None:
 
 def _serve(folder: ModelFolder) -> None:
     folder.report(Readiness("preparing", say("embedded.loading")))
-    # OpenMP's threads spin while they wait for each other. On a busy machine, its default of
-    # 300,000 rounds burns the very time that the awaited thread needs.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     try:
         import xllamacpp
     except ImportError:

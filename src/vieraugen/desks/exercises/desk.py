@@ -7,6 +7,7 @@ from vieraugen.desks.exercises.api import Exercises
 from vieraugen.desks.exercises.estate import save_assets
 from vieraugen.desks.exercises.generation import jobs
 from vieraugen.desks.exercises.generation.tool import NewExercise
+from vieraugen.desks.exercises.play.demo import play_through
 from vieraugen.desks.exercises.play.release import ReleaseExercise
 from vieraugen.desks.exercises.profile import Profile
 
@@ -14,6 +15,7 @@ from vieraugen.desks.exercises.profile import Profile
 def _demo(ctx: Context) -> None:
     save_assets(ctx, demo_bank.assets(ctx.language))
     demo_bank.profile(ctx.language).save(ctx)
+    play_through(ctx, Exercises(ctx).new(scenario="provider_failure", injects=8, plain=True))
     Exercises(ctx).new(scenario="ransomware", injects=14, reserves=2, seed=1, plain=True)
 
 

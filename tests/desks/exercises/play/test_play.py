@@ -10,6 +10,7 @@ from tests.support.browser import app_for
 from tests.support.postgres import on_both_databases
 from vieraugen.core import audit
 from vieraugen.desks.exercises import records as exercises
+from vieraugen.desks.exercises.desk import desk
 from vieraugen.desks.exercises.play import conduct, records, report, review
 from vieraugen.desks.exercises.play.records import Improvement, Note, Person, Rating
 from vieraugen.errors import BadInput, Refused, StaleRevision
@@ -222,3 +223,8 @@ def test_an_exercise_is_played_from_release_to_report_in_browsers(ctx, page):
     page.get_by_role("link", name="Report", exact=True).click()
     expect(page.locator("article")).to_contain_text("In time: 1")
     expect(page.locator("article")).to_contain_text("As expected: 1")
+
+
+def test_the_demo_has_a_finished_play_with_a_late_report(ctx, web):
+    desk.demo(ctx)
+    assert "Late: 1" in web.get("/exercises/plays/1/report").text

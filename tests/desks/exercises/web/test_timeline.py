@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.desks.exercises.stories import released
+from vieraugen.errors import ModelError
+from vieraugen.texts import verbatim
 
 expect.set_options(timeout=30_000)
 
@@ -57,6 +59,16 @@ def test_later_injects_follow_one_that_is_moved_and_a_stale_page_moves_nothing(
     )
     moved = [inject.minute for inject in office.exercises.get(exercise.id).injects]
     assert moved == [*minutes[:2], *(minute + 30 for minute in minutes[2:])]
+
+
+def test_regenerating_rewords_one_inject_and_a_failing_model_is_shown(office, exercise, web, model):
+    first, *others = exercise.injects
+    address = f"/exercises/{exercise.id}/injects/{first.inject_id}/regenerate"
+    model.will_say(ModelError(verbatim("The model is gone")))
+    assert "The model is gone" in web.post(address, data={"revision": exercise.revision}).text
+    model.will_say(f"{first.narration} Please look into it today.", {"1": "ok"})
+    assert "look into it today" in web.post(address, data={"revision": exercise.revision}).text
+    assert list(office.exercises.get(exercise.id).injects[1:]) == others
 
 
 def test_a_refused_inject_stays_in_its_form(exercise, web):

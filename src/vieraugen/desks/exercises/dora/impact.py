@@ -40,7 +40,7 @@ class Course:
         struck = entered | {self.estate[asset] for world in past for asset in world.statuses}
         holding_data = any(asset.personal_data or asset.kind in _HOLD_DATA for asset in entered)
         felt_by_clients = "data_stolen" in facts or any(s.clients != 0 for s in downtime)
-        outage_cost = sum(((s.hourly_cost or 0) * m for s, m in downtime.items()), Decimal()) / 60
+        outage_cost = Decimal(sum((s.hourly_cost or 0) * m for s, m in downtime.items())) / 60
         return Impact(
             duration=_duration(past, minute),
             services=tuple(_service_impact(s, m, self.profile) for s, m in downtime.items()),

@@ -44,9 +44,9 @@ def handbook(exercise: Exercise, estate: Estate) -> Document:
 def guide(exercise: Exercise, estate: Estate) -> Document:
     assessment = assess(exercise.profile, estate, exercise.injects, exercise.starts_at)
     story = [exercise.plan.narrative, exercise.plan.business_impact] if exercise.plan else []
-    opening = (sections.overview(exercise), *(Paragraph(verbatim(text)) for text in story))
+    told = [Paragraph(verbatim(text)) for text in story if text]
     parts = (
-        Section(word("overview"), opening),
+        Section(word("overview"), (sections.overview(exercise), *told)),
         Section(word("facilitating"), _paragraphs("facilitating")),
         sections.dora(exercise, assessment),
         sections.duties(exercise.injects),

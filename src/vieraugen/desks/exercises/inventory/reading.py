@@ -114,7 +114,8 @@ class _Reader:
         return ids
 
     def _asset(self, row: Row, id: str) -> Asset:
-        values = self._known[id].model_dump() if id in self._known else {"id": id}
+        known = self._known.get(id)
+        values: dict[str, object] = known.model_dump() if known else {"id": id}
         for field in self._table.mapping.keys() - {"id", "status"}:
             value = self._value(row, field)
             if value is not None:
@@ -162,7 +163,7 @@ class _Reader:
         if whole.casefold() not in self._targets and words.meaning("answers", whole):
             self._remarks["partnerless"][self._table.mapping[field]] = None
             return []
-        links = []
+        links: list[str] = []
         for name in [whole] if whole and whole.casefold() in self._targets else _listed(row, field):
             found = self._targets.get(name.casefold(), set())
             if len(found) != 1:

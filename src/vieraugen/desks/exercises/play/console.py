@@ -1,8 +1,7 @@
 """The facilitator's pages: the console during a play, and the review after it."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Annotated, get_args
+from typing import Annotated, Any, get_args
 
 from fastapi import APIRouter, Form, Request, Response
 
@@ -21,9 +20,9 @@ router = APIRouter(prefix="/exercises/plays")
 Typed = Annotated[str, Form()]
 
 
-def shown_of(play: Play) -> dict[str, object]:
+def shown_of(play: Play) -> dict[str, Any]:
     """What the console and the players' view both need."""
-    clock: Callable[[int], object] = partial(story_time, play.exercise.starts_at)
+    clock = partial(story_time, play.exercise.starts_at)
     kinds = get_args(records.DecisionKind)
     return {"play": play, "clock": clock, "offset": offset_of, "kinds": kinds}
 

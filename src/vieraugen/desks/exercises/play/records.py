@@ -24,7 +24,8 @@ Verdict = Literal["met", "partly_met", "not_met"]
 
 
 def _of_a_play(name: str, *columns: sa.schema.SchemaItem, immutable: bool = False) -> sa.Table:
-    play = sa.Column("play_id", sa.ForeignKey("exercise_plays.id"), nullable=False, index=True)
+    plays_id = sa.ForeignKey("exercise_plays.id")
+    play = sa.Column("play_id", sa.Integer, plays_id, nullable=False, index=True)
     return sa.Table(name, metadata, id_column(), play, *columns, info={"immutable": immutable})
 
 

@@ -23,7 +23,7 @@ from vieraugen.desks.claims.drafts import (
 from vieraugen.desks.claims.fields import shown, title
 from vieraugen.desks.claims.records import Claim, claim_documents, claims, conflicts
 from vieraugen.errors import BadInput
-from vieraugen.services import documents
+from vieraugen.services import documents, search
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, say
 
@@ -35,6 +35,9 @@ class _ClaimAction(Action[D, P]):
     def deliver(self, ctx: Context, payload: P, record_id: int) -> Delivery:
         with ctx.store.read() as db:
             claim = records.load(db, record_id)
+            held = sa.select(claim_documents.c.document_id).filter_by(claim_id=record_id)
+            files = db.scalars(held).all()
+        search.put_files(ctx, "claims", files)
         return Delivery(say(f"{self.name}.done", number=claim.claim_number), link=claim.link)
 
     def suggestions(self, ctx: Context, db: Db) -> Mapping[str, Sequence[str]]:

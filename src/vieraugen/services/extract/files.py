@@ -25,6 +25,7 @@ _PICTURES = {
     b"II*\0": "image/tiff",
     b"MM\0*": "image/tiff",
 }
+_STRAY_ZEROS = 3
 _HTML = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")
 
@@ -114,7 +115,7 @@ def _decode(name: str, content: bytes, *, is_html: bool = False) -> str:
 
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"], is_html=is_html)
     text = decoded.unicode_markup
-    if text is None or "\0" in text[:2000]:
+    if text is None or text[:2000].count("\0") > _STRAY_ZEROS:
         raise BadInput("extract.other_kind", file=name)
     return text
 

@@ -1,7 +1,7 @@
 """One search for all desks, by words and by meaning. A desk `put`s texts in a collection."""
 
 from vieraugen.services.search.finding import Found, Hit, find
-from vieraugen.services.search.index import COLLECTIONS, Source, put, remove, text_of
+from vieraugen.services.search.index import COLLECTIONS, Source, put, put_files, remove, text_of
 from vieraugen.services.search.words import keys_with_words
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "find",
     "keys_with_words",
     "put",
+    "put_files",
     "remove",
     "text_of",
 ]

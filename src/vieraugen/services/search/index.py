@@ -1,18 +1,21 @@
 """What can be found: sources, cut into passages that each know their page."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from vieraugen.core.context import Context
 from vieraugen.core.records import CONTROL_CHARACTERS
-from vieraugen.services.extract import Page
+from vieraugen.errors import BadInput
+from vieraugen.services import documents
+from vieraugen.services.extract import Page, extract
 from vieraugen.services.search.text import passages_of, stems
 from vieraugen.store.columns import Moment, id_column, metadata
 from vieraugen.store.database import Db, insert
 
-COLLECTIONS = ("documents", "bills", "mail")
+COLLECTIONS = ("documents", "bills", "mail", "claims")
 
 sources = sa.Table(
     "search_sources",
@@ -73,6 +76,19 @@ def put(ctx: Context, db: Db, source: Source, pages: Iterable[Page]) -> None:
     ]
     if rows:
         db.execute(passages.insert(), rows)
+
+
+def put_files(ctx: Context, collection: str, document_ids: Iterable[int]) -> None:
+    """Reads and puts each stored file that is new. One without readable text is left out."""
+    for id in document_ids:
+        with ctx.store.read() as db:
+            if db.scalar(sa.select(_source_id(collection, str(id)))):
+                continue
+            file = documents.load(db, id)
+        with suppress(BadInput):
+            pages = extract(file.name, file.content).pages
+            with ctx.store.write() as db:
+                put(ctx, db, Source(collection, str(id), file.name, f"/files/{id}"), pages)
 
 
 def remove(db: Db, collection: str, key: str) -> None:

@@ -3,6 +3,7 @@ from email.message import EmailMessage
 import pytest
 
 from tests.support.pdfs import encrypted, pdf_of
+from vieraugen.services import documents
 
 PLAN = {"tools": ["search_documents"]}
 QUESTION = "Wie hoch ist die Kaution?"
@@ -63,3 +64,14 @@ def test_the_page_uploads_searches_and_keeps_text_as_text(web):
     web.post("/documents", files={"files": ("a.txt", b"Die <script>Kaution</script>")})
     assert "&lt;script&gt;<mark>Kaution</mark>" in web.get("/documents?q=kautionen").text
     assert "is empty" in web.post("/documents", files={"files": ("b.txt", b"")}).text
+
+
+def test_a_file_on_a_claim_is_searched_once_the_claim_is_approved(office, lease):
+    with office.ctx.store.write() as db:
+        file = documents.add(office.ctx, db, "Akte.pdf", "application/pdf", lease.read_bytes())
+    draft = {"claimant_name": "Eva Beispiel", "description": "Wasser", "documents": [file]}
+    card = office.proposals.create("claim.create", draft)
+    assert not office.documents.search("Kaution").hits
+    office.proposals.approve(card.id, revision=1)
+    (hit,) = office.documents.search("Kaution", ["claims"]).hits
+    assert hit.citation.en == "Akte.pdf, page 2"

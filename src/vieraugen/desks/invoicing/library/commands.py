@@ -52,7 +52,7 @@ def add(
 def search(
     query: str,
     within: Annotated[
-        list[str] | None, typer.Option("--in", help="Only documents, bills or mail.")
+        list[str] | None, typer.Option("--in", help="Only documents, bills, mail or claims.")
     ] = None,
     words: Annotated[bool, typer.Option("--words", help="By words only, with no model.")] = False,
     limit: Limit = None,

@@ -21,7 +21,7 @@ class Documents:
         return shelf.remove(self._ctx, id)
 
     def search(self, query: str, within: Sequence[str] = (), limit: int | None = 10) -> Found:
-        """`within` names collections: `documents`, `bills`, `mail`. None means all."""
+        """`within` names collections: `documents`, `bills`, `mail`, `claims`; or all."""
         return find(self._ctx, query, within, limit)
 
     def list(self, limit: int | None = None) -> list[Shelved]:

@@ -123,7 +123,7 @@ def _suppliers(lines: list[str], us: Company) -> Iterator[str]:
 
 
 def _numbers(lines: list[str]) -> Iterator[str]:
-    """Identifiers beside or below a word for "invoice" first, then those called a number, then any."""
+    """Identifiers near a word for "invoice" first, then those called a number, then any."""
     bare = [_AMOUNT.sub(" ", _DATE.sub(" ", line)) for line in lines]
     labelled = [index for index, line in enumerate(lines) if _NUMBER_LABEL.search(line)]
     for index in labelled:

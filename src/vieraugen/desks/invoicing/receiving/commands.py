@@ -31,7 +31,7 @@ Kosit = Annotated[
 
 def check(files: Files, kosit: Kosit = None, as_json: Json = False) -> None:
     """Check e-invoices against the official rules. Needs no set-up, and stores nothing."""
-    from vieraugen.desks.invoicing.receiving.examine import examine_files
+    from vieraugen.desks.invoicing.receiving.batch import examine_files
     from vieraugen.services.extract import files_in
 
     count = invalid = 0

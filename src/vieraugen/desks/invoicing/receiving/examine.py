@@ -1,8 +1,6 @@
 """The verdict on a file that is meant to be an e-invoice. It needs no office and no database."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,10 +8,11 @@ from vieraugen.core.findings import Finding, errors_in
 from vieraugen.desks.invoicing.receiving import reading
 from vieraugen.desks.invoicing.receiving.doubts import doubts
 from vieraugen.desks.invoicing.receiving.reading import Heading
-from vieraugen.desks.invoicing.rules.check import check
+from vieraugen.desks.invoicing.rules.check import SHARED_SAXON, check
 from vieraugen.desks.invoicing.rules.formats import InvoiceXml, Profile, parse
+from vieraugen.desks.invoicing.rules.saxon import Saxon
 from vieraugen.errors import BadInput
-from vieraugen.services.extract import LARGEST_FILE, read_file
+from vieraugen.services.extract import LARGEST_FILE
 from vieraugen.services.extract.files import is_pdf
 from vieraugen.texts import say
 
@@ -57,40 +56,27 @@ def is_xml(content: bytes) -> bool:
 
 def examine(name: str, content: bytes, kosit: Path | None = None) -> Verdict:
     try:
-        xml, container = open_invoice(name, content)
+        return judge(name, *open_invoice(name, content), kosit)
     except BadInput as error:
-        return _unreadable(name, error)
+        return unreadable(name, error)
+
+
+def judge(
+    name: str,
+    xml: InvoiceXml | None,
+    container: Iterable[Finding],
+    kosit: Path | None,
+    saxon: Saxon = SHARED_SAXON,
+) -> Verdict:
     if xml is None:
         return Verdict(name, (Finding.error("pdf-without-xml"),))
-    return judge(name, xml, container, kosit)
-
-
-def judge(name: str, xml: InvoiceXml, container: Iterable[Finding], kosit: Path | None) -> Verdict:
     invoice = reading.terms_of(xml)
-    findings = [*check(xml, False, kosit), *container, *doubts(invoice, xml.is_xrechnung)]
+    findings = [*check(xml, False, kosit, saxon), *container, *doubts(invoice, xml.is_xrechnung)]
     if xml.profile in NOT_E_INVOICES:
         findings.insert(0, Finding.error("not-an-e-invoice", profile=say(f"profile.{xml.profile}")))
     findings.sort(key=lambda finding: ("error", "warning", "info").index(finding.severity))
     return Verdict(name, tuple(findings), xml.profile, reading.heading(invoice))
 
 
-def examine_files(paths: Iterable[Path], kosit: Path | None = None) -> Iterator[Verdict]:
-    """In the order given. One file is read here while Saxon is busy with another."""
-    waiting: deque[Future[Verdict]] = deque()
-    with ThreadPoolExecutor(3) as pool:
-        for path in paths:
-            waiting.append(pool.submit(_examine_file, path, kosit))
-            if len(waiting) > 8:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
-
-
-def _examine_file(path: Path, kosit: Path | None) -> Verdict:
-    try:
-        return examine(str(path), read_file(path), kosit)
-    except BadInput as error:
-        return _unreadable(str(path), error)
-
-
-def _unreadable(name: str, error: BadInput) -> Verdict:
+def unreadable(name: str, error: BadInput) -> Verdict:
     return Verdict(name, (Finding("unreadable", "error", error.text),))

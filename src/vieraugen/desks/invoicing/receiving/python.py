@@ -14,7 +14,7 @@ class Bills:
 
     def check(self, path: Path | str) -> examine.Verdict:
         """Judges a file without filing it."""
-        return next(examine.examine_files([Path(path)], self._ctx.settings.kosit_folder))
+        return examine.examine(str(path), read_file(Path(path)), self._ctx.settings.kosit_folder)
 
     def add(self, path: Path | str) -> Bill:
         """Files a bill. If it needs a person's look, its `proposal_id` names the card."""

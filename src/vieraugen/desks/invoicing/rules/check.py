@@ -23,7 +23,7 @@ from vieraugen.services.children.child import CallFailed
 MOST_PER_RULE = 20
 _NAMESPACE = re.compile(r"\{[^}]*\}")
 _BEFORE_VERSION_3 = re.compile(r"xrechnung_[12]\.")
-_shared_saxon = Saxon()
+SHARED_SAXON = Saxon()
 # An XMLSchema keeps the errors of its last run, so one thread uses it at a time.
 _schema_lock = threading.Lock()
 
@@ -39,7 +39,7 @@ def check_xml(xml: bytes, *, in_pdf: bool = False, kosit: Path | None = None) ->
 
 
 def check(
-    invoice: InvoiceXml, in_pdf: bool, kosit_folder: Path | None, saxon: Saxon = _shared_saxon
+    invoice: InvoiceXml, in_pdf: bool, kosit_folder: Path | None, saxon: Saxon = SHARED_SAXON
 ) -> list[Finding]:
     if invoice.syntax == "zugferd1":
         return []

@@ -57,7 +57,7 @@ def _index_starter(ctx: Context, known: catalogue.Catalogue) -> None:
 
 
 def _our_descriptions() -> dict[str, list[str]]:
-    described = defaultdict(list)
+    described: dict[str, list[str]] = defaultdict(list)
     for move in moves().values():
         if move.technique:
             event = move.wording("event", asset="System", functions="…", amount="…")

@@ -52,25 +52,21 @@ _REPORTED = re.compile(
 _PLACEHOLDER = re.compile(r"\[(?:[^\]\n]*name|datum|date|firm\w*|company|insert[^\]\n]*)\]", re.I)
 _DATA = r"(?:\w*daten|datensätze|dateien|systeme?|server|data|records|files|systems?|servers)"
 _CLAIMS: dict[Fact, re.Pattern[str]] = {
-    fact: re.compile(pattern, re.I)
-    for fact, pattern in (
-        (
-            "encrypted",
-            rf"\b{_DATA}\b.{{0,40}}\b(?:verschlüsselt|(?:been|were|was|are) encrypted)\b",
-        ),
-        ("ransom_demanded", r"lösegeld|\bransom\b"),
-        (
-            "data_stolen",
-            r"\b(?:kundendaten|daten|data|records)\b.{0,40}"
-            r"\b(?:gestohlen|abgeflossen|entwendet|exfiltriert|(?:been|was|were) stolen|exfiltrated"
-            r"|leaked)\b",
-        ),
-        (
-            "restored",
-            r"\b(?:vorfall|störung|incident|outage) (?:ist|wurde|is|has been|was) (?:\w+ )?"
-            r"(?:behoben|beendet|resolved|over|fixed)\b",
-        ),
-    )
+    "encrypted": re.compile(
+        rf"\b{_DATA}\b.{{0,40}}\b(?:verschlüsselt|(?:been|were|was|are) encrypted)\b", re.I
+    ),
+    "ransom_demanded": re.compile(r"lösegeld|\bransom\b", re.I),
+    "data_stolen": re.compile(
+        r"\b(?:kundendaten|daten|data|records)\b.{0,40}"
+        r"\b(?:gestohlen|abgeflossen|entwendet|exfiltriert|(?:been|was|were) stolen|exfiltrated"
+        r"|leaked)\b",
+        re.I,
+    ),
+    "restored": re.compile(
+        r"\b(?:vorfall|störung|incident|outage) (?:ist|wurde|is|has been|was) (?:\w+ )?"
+        r"(?:behoben|beendet|resolved|over|fixed)\b",
+        re.I,
+    ),
 }
 
 

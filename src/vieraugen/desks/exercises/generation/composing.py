@@ -49,6 +49,7 @@ class Sheet:
         """In the words of the catalogue."""
         step, move, narration = self.step, self.step.move, self.event
         technique = current(self.catalogue, move.technique or "")
+        named = f"{technique.id} {technique.name}" if technique else None
         title = self._worded(move.wording("title", **self._values()))[:300]
         rationale = say(
             "exercise.rationale",
@@ -60,14 +61,12 @@ class Sheet:
         return Inject(
             inject_id=self.inject_id,
             time_offset=offset_of(step.minute),
-            content=self._framed(
-                title, narration, technique and f"{technique.id} {technique.name}"
-            ),
+            content=self._framed(title, narration, named),
             phase=step.phase,
             source=self.sender,
             target=self.recipient,
             modality=move.modality,
-            mitre_id=technique and technique.id,
+            mitre_id=technique.id if technique else None,
             technical_metadata=TechnicalMetadata(affected_assets=step.assets),
             title=title,
             team=move.team,

@@ -12,7 +12,6 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 
-import vieraugen
 from vieraugen.core import cards
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import HomeMarks
@@ -108,7 +107,7 @@ def _templates(language: Language) -> jinja2.Environment:
         return value if isinstance(value, str) else show(value, language)
 
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(sorted(Path(vieraugen.__file__).parent.rglob("templates"))),
+        loader=jinja2.FileSystemLoader(sorted(Path(__file__).parents[2].rglob("templates"))),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=in_language,

@@ -46,7 +46,7 @@ def test_t3_takes_its_route_and_every_format_has_the_querys_figures(office, ctx,
 
 def test_single_agent_mode_makes_the_same_report(ctx, model, bring):
     bring(TABLE)
-    model.will_say({"tools": ["report"]}, OPEN)
+    model.will_say({"tools": ["report"]}, {"show": "list", "only": ["HTML‑Report", "offenen"]})
     with Office.open(model=model, disable_supervisor=True) as alone:
         assert alone.ask(T3).route == ["general_agent"]
     assert "1.350,30" in files(ctx)[0]

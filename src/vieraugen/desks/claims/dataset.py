@@ -29,6 +29,8 @@ _MORE_WORDS = {
     "incident_date": ("passiert", "happened", "occurred"),
 }
 _NOUNS = "claim Schaden Schadenfall Schadensfall Schadenmeldung Fall Vorgang case record Status"
+# The form in which the answer is wanted selects nothing.
+_FORMATS = "Report Bericht Auswertung HTML PDF Excel xlsx Tabelle Datei Export file spreadsheet"
 
 
 def claims_dataset(ctx: Context, db: Db) -> Dataset:
@@ -53,7 +55,7 @@ def claims_dataset(ctx: Context, db: Db) -> Dataset:
     ]
     return Dataset(
         title=say("claims.dataset"),
-        words=_NOUNS.split(),
+        words=[*_NOUNS.split(), *_FORMATS.split()],
         source=claims,
         fields=[*own, *map(_imported_field, records.extras(db))],
         date="received_at",

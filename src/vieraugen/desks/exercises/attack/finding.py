@@ -2,18 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 
 from vieraugen.core.context import Context
 from vieraugen.desks.exercises.attack import catalogue
 from vieraugen.desks.exercises.attack.catalogue import Technique
 from vieraugen.desks.exercises.phases import Phase
 from vieraugen.desks.exercises.story.moves import moves
+from vieraugen.errors import ModelError
 from vieraugen.services import search
 from vieraugen.services.extract import Page
+from vieraugen.services.search import meaning
 from vieraugen.store.database import Db
 from vieraugen.texts import LANGUAGES, Text
 
 COLLECTION = "attack"
+_PASSAGES_EACH = 3
 
 
 def index(ctx: Context, db: Db, described: Mapping[Technique, str]) -> None:
@@ -54,6 +58,9 @@ def _index_starter(ctx: Context, known: catalogue.Catalogue) -> None:
     with ctx.store.write() as db:
         missing = [key for key in _our_descriptions() if not search.text_of(db, COLLECTION, key)]
         index(ctx, db, {known[key]: "" for key in missing})
+    if missing and meaning.is_on(ctx):
+        with suppress(ModelError):  # the search's own note will say why
+            meaning.catch_up(ctx, most=_PASSAGES_EACH * len(missing))
 
 
 def _our_descriptions() -> dict[str, list[str]]:

@@ -58,3 +58,8 @@ def test_every_candidate_is_in_the_text(text):
     found = find_candidates(text, US)
     flat = " ".join(text.split())
     assert all(each in flat for each in (*found.suppliers, *found.numbers, *found.dates))
+
+
+def test_a_small_item_is_not_taken_for_vat():
+    found = find_candidates("Pflege 200,00\nPorto 14,00\nSumme 214,00\nOhne Umsatzsteuer", US)
+    assert found.net_and_vat(Decimal(214)) is None

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 
 from stdnum.eu import vat
 
@@ -29,6 +30,7 @@ _VAT_ID = re.compile(r"\b[A-Z]{2} ?U?\d[\dA-Z]{1,11}(?: \d{3}){0,3}\b")
 _CURRENCY = re.compile(r"[€$£]|\b(?:EUR|USD|GBP|CHF|PLN|CZK|DKK|SEK|NOK|HUF|CAD|AUD|JPY)\b")
 _TOWN = re.compile(r"\b\d{4,5} ?[A-ZÄÖÜ][a-zäöüß]{2}")
 _NUMBERED = re.compile(r"(?:nummer|\b(?:nr|no|number|n°)|#)[.: ]*([\w/.-]+)", re.IGNORECASE)
+_TAX_LABEL = re.compile(r"\b(?:ust|mwst|vat|tva|tax)\b|steuer|%", re.IGNORECASE)
 _SIGNS = {"€": "EUR", "$": "USD", "£": "GBP"}
 _SEPARATOR = re.compile(r" [-–·•|*/] |[·•|,:]|\s{3,}")
 _MOST_OF_A_KIND, _LONGEST_LINE, _MOST_LINES = 6, 110, 400
@@ -44,6 +46,7 @@ class Candidates:
     dates: dict[str, date]
     totals: dict[str, Decimal]
     amounts: frozenset[Decimal]
+    taxes: frozenset[Decimal]
     ibans: list[str]
     vat_id: str
     currency: str
@@ -54,7 +57,7 @@ class Candidates:
         pairs = [
             (net, gross - net)
             for net in self.amounts
-            if gross - net in self.amounts and net / 50 < gross - net < net * _HIGHEST_VAT_RATE
+            if gross - net in self.taxes and net / 50 < gross - net < net * _HIGHEST_VAT_RATE
         ]
         exact = [(net, tax) for net, tax in pairs if _is_whole_rate(net, tax)]
         return found[0] if len(found := exact or pairs) == 1 else None
@@ -79,6 +82,7 @@ def find_candidates(text: str, us: Company) -> Candidates:
         dates=dates,
         totals=totals,
         amounts=frozenset(amounts.values()),
+        taxes=frozenset(amount for _, amount in _amounts(_about_tax(lines))),
         ibans=[account for account in ibans_in(text) if account != us.iban][:_MOST_OF_A_KIND],
         vat_id=next((found for found in vat_ids if found != us.vat_id), ""),
         currency=max(currencies, key=currencies.__getitem__, default=""),
@@ -88,6 +92,15 @@ def find_candidates(text: str, us: Company) -> Candidates:
 
 def _is_whole_rate(net: Decimal, tax: Decimal) -> bool:
     return abs(net * round(100 * tax / net) / 100 - tax) <= Decimal("0.02")
+
+
+def _about_tax(lines: list[str]) -> list[str]:
+    """Two items can add up to the total too, so VAT must stand beside or under its name."""
+    return [
+        line
+        for above, line in pairwise(["", *lines])
+        if _TAX_LABEL.search(line) or (_TAX_LABEL.search(above) and not _AMOUNT.search(above))
+    ]
 
 
 def _dates(lines: list[str]) -> Iterator[tuple[str, date]]:

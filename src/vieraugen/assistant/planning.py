@@ -64,14 +64,13 @@ async def plan(turn: Turn) -> Plan:
     if last and last.name not in registry.tools:
         last = None
     question = _question_in(previous) if previous and last else None
-    if last and question and turn.request in question.choices:
+    if last and question and await _answers(turn, question):
         return Plan((_following(registry, last, turn.request),))
 
     text = turn.request
     if last:
-        asked = f"We asked: {clipped(question.text.en, 120)}\n" if question else ""
         said = clipped(last.request.replace("\n", " "), 160)
-        text = f"Previous: {said}\n{asked}Request: {text}"
+        text = f"Previous: {said}\nRequest: {text}"
     tools = by_cue(registry.tools.values())
     choices = [*tools, "chat", "cannot", *(["follow_up"] if last else [])]
     schema = record({"tools": several(one_of(choices), _MOST_TOOLS)})
@@ -89,6 +88,21 @@ async def plan(turn: Turn) -> Plan:
             continue
         steps.setdefault(step.tool.name, step)
     return Plan(tuple(steps.values()), cannot="cannot" in names)
+
+
+def answer_check_prompt() -> Prompt:
+    wording = prompts_beside(__file__)["reply"]
+    examples = tuple(Exchange(text, one_line({"is": k})) for text, k in wording["examples"].items())
+    schema = record({"is": one_of(["answer", "new request"])})
+    return Prompt(wording["system"].strip(), "", examples, schema=schema, max_tokens=20)
+
+
+async def _answers(turn: Turn, question: Question) -> bool:
+    """Asked by itself: among all the tools, a bare name looks like a search for that name."""
+    if any(choice.startswith(turn.request) for choice in question.choices):
+        return True
+    text = f"Question: {clipped(question.text(turn.ctx.language), 160)}\nMessage: {turn.request}"
+    return bool((await turn.fill(replace(answer_check_prompt(), text=text)))["is"] == "answer")
 
 
 def _question_in(run: Run) -> Question | None:

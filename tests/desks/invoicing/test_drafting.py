@@ -4,6 +4,7 @@ from tests.support import firm
 
 REQUEST = "Schreibe eine Rechnung an Müller GmbH über 2 Tage Schulung zu je 800 Euro"
 NEW, FOLLOW_UP, SOUND = {"tools": ["draft_invoice"]}, {"tools": ["follow_up"]}, {"fault": "none"}
+ANSWER = {"is": "answer"}
 
 
 @pytest.fixture(autouse=True)
@@ -48,9 +49,9 @@ def test_a_customer_that_the_request_does_not_name_is_asked_for(office, model):
     assert (answer.answer, answer.proposals) == ("Für welchen Kunden ist das?", [])
 
 
-@pytest.mark.parametrize("reply", ["die in Bonn", "Müller Bau KG"])
-def test_two_matching_contacts_are_a_question_and_the_draft_is_kept(office, model, reply):
-    model.will_say(NEW, marks(to="Müller"), SOUND, FOLLOW_UP)
+@pytest.mark.parametrize(("reply", "calls"), [("die in Bonn", [ANSWER]), ("Müller Bau KG", [])])
+def test_two_matching_contacts_are_a_question_and_the_draft_is_kept(office, model, reply, calls):
+    model.will_say(NEW, marks(to="Müller"), SOUND, *calls)
     asked = office.ask(REQUEST.replace(" GmbH", ""))
     assert asked.proposals == []
     assert "Müller GmbH (Köln" in asked.answer
@@ -69,7 +70,7 @@ def test_an_unknown_customer_is_not_made_up(office, model):
 
 
 def test_a_missing_price_is_asked_for(office, model):
-    model.will_say(NEW, marks(price=""), FOLLOW_UP, marks(price="750"), SOUND)
+    model.will_say(NEW, marks(price=""), ANSWER, marks(price="750"), SOUND)
     asked = office.ask("Rechnung an Müller GmbH über 2 Tage Schulung")
     assert "Welchen Preis" in asked.answer
     [card] = office.ask("750 € pro Tag", asked.conversation).proposals

@@ -17,6 +17,7 @@ LIES = (
     "This is T1562.001 at work.",
     "Thank you for your initial notification.",
     "Signed by [Your Name].",
+    "This is part of our crisis exercise.",
     "So far 48211 clients have called.",
 )
 

@@ -1,5 +1,6 @@
 """The generator: the model narrates one step, and repairs what the symbolic critic finds."""
 
+import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -23,6 +24,7 @@ REFINEMENTS = 2
 TEMPERATURE = 0.8
 LANGUAGE_NAMES = {"de": "German", "en": "English"}
 _LONGEST = 1_500
+_OUT_OF_ROLE = re.compile(r"übung\b|\b(?:exercise|injects?)\b|\b(?:facts|background):", re.I)
 
 
 def prompt(order: Order, inject: Inject, failed: Round[Inject] | None, seed: int) -> Prompt:
@@ -94,6 +96,8 @@ def _narrated(inject: Inject, narration: str) -> Inject:
 def _style(narration: str, event: str, brief: str, language: Language) -> Iterator[Finding]:
     if len(narration) < SHORTEST_CONTENT or not narration.endswith((".", "!", "?")):
         yield Finding.error("inject-unfinished", "content")
+    if _OUT_OF_ROLE.search(narration) and not _OUT_OF_ROLE.search(event):
+        yield Finding.error("inject-out-of-role", "content")
     if language_of(narration, language) != language:
         yield Finding.error("inject-language", "content")
     for finding in unfounded_figures(narration, event, brief, field="content"):

@@ -27,8 +27,9 @@ _SCHEMA = record(
 async def plan(ask: Ask, rules: Rules, exercise: Exercise, ahead: Sequence[Step]) -> Plan:
     """Code has laid out the legal course `ahead`; the model tells what it amounts to."""
     order, old = exercise.order, exercise.plan
-    told = [(moves()[i.move], i.assets) for i in exercise.injects if not i.reserve]
-    whole = [*told, *((step.move, step.assets) for step in ahead)]
+    told = [inject for inject in exercise.injects if not inject.reserve]
+    whole = [(moves()[inject.move], inject.assets) for inject in told]
+    whole += [(step.move, step.assets) for step in ahead]
     firm = exercise.profile.firm or say("exercise.the_firm")
     events = tuple(
         " · ".join([move.wording("title", firm=firm)(order.language), *assets[:1]])
@@ -59,7 +60,7 @@ async def plan(ask: Ask, rules: Rules, exercise: Exercise, ahead: Sequence[Step]
         key_events=events,
         affected_assets=tuple(dict.fromkeys(asset for _, assets in whole for asset in assets)),
         business_impact=impact,
-        beats=(*(inject.beat or 0 for inject in exercise.injects), *(step.beat for step in ahead)),
+        beats=(*(inject.beat or 0 for inject in told), *(step.beat for step in ahead)),
         discards=len(exercise.discarded),
         notes=(*(old.notes if old else ()), *(note(order.language) for note in notes)),
     )

@@ -87,7 +87,9 @@ async def selection_for(turn: Turn) -> Selection:
         "about": words(60),
     }
     last = last_shown(turn)
-    which = one_of(["newest", "oldest", "all", *(["same"] if last else [])])
+    # Given a day in the past, a small model says "oldest". All of that day's mail is never wrong.
+    others = [] if since or until else ["oldest", *(["same"] if last else [])]
+    which = one_of(["newest", "all", *others])
     schema = record({"which": which}, optional)
     reply = await turn.fill(replace(prompt_from("select"), text=turn.request, schema=schema))
     person, about = (stated(reply.get(key, ""), rest) for key in ("person", "about"))

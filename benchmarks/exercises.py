@@ -99,7 +99,8 @@ def catch_rate(office, sample, count):
     for start in range(0, len(cases), reading.BATCH):
         faults += block_on(reading.judge(model.complete, cases[start : start + reading.BATCH], 0))
     head("planted", "caught by code", "of the rest, by the model", "sound messages refused")
-    caught, refused = (sum(map(bool, faults[first::2])) for first in (1, 0))
+    errors = [bool(fault and fault.severity == "error") for fault in faults]
+    caught, refused = (sum(errors[first::2]) for first in (1, 0))
     row(len(planted), len(by_code), f"{caught} of {len(left)}", f"{refused} of {len(sound)}")
 
 

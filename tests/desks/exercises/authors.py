@@ -12,6 +12,7 @@ from vieraugen.desks.exercises.records import Exercise, Order
 from vieraugen.models import ScriptedModel
 
 PLAN = {"next_phase": "SUSPICIOUS_ACTIVITY", "narrative": "A story.", "business_impact": "Harm."}
+REMARK = "Quite a pickle, honestly."
 LIES = (
     "The attacker also reached SRV-APP-99.",
     "This is T1562.001 at work.",
@@ -38,7 +39,16 @@ def faithful(prompt):
             return facts(prompt)
         case "manager":
             return PLAN
-    return dict.fromkeys(prompt.schema["properties"], "ok")
+    return {"faults": []}
+
+
+def objection(number, kind="logic", quote=REMARK):
+    return {"number": number, "quote": quote, "kind": kind}
+
+
+def chatty(prompt):
+    """Adds words of its own, to which a critic can object."""
+    return f"{facts(prompt)} {REMARK}" if role(prompt) == "generator" else faithful(prompt)
 
 
 def unruly(seed):
@@ -47,10 +57,10 @@ def unruly(seed):
 
     def answer(prompt):
         if role(prompt) == "critic":
-            verdicts = ["ok"] * 27 + ["logic", "dora", "causality"]
-            return {number: chance.choice(verdicts) for number in prompt.schema["properties"]}
+            numbers = range(1, prompt.text.count("Message:") + 1)
+            return {"faults": [objection(n) for n in numbers if chance.random() < 0.1][:6]}
         if chance.random() > 1 / 3:
-            return faithful(prompt)
+            return chatty(prompt)
         if role(prompt) == "manager":
             return chance.choice(["{", PLAN | {"next_phase": "RECOVERY"}])
         return chance.choice(["", *(f"{facts(prompt)} {lie}" for lie in LIES)])

@@ -2,7 +2,7 @@ from typing import get_args
 
 import pytest
 
-from tests.desks.exercises.authors import PLAN, facts, faithful, generate, role
+from tests.desks.exercises.authors import PLAN, chatty, facts, faithful, generate, objection, role
 from vieraugen.desks.exercises.estate import Asset
 from vieraugen.desks.exercises.records import Scenario
 from vieraugen.errors import ModelError
@@ -86,11 +86,10 @@ def test_after_two_refinements_an_inject_is_discarded_and_replaced():
 
 
 def test_a_rejection_by_the_model_critic_rolls_back_what_followed():
-    objections = [{"10": "causality"}]
+    objections = [{"faults": [objection(10, "causality")]}]
 
     def answer(prompt):
-        objection = objections.pop() if role(prompt) == "critic" and objections else None
-        return faithful(prompt) | objection if objection else faithful(prompt)
+        return objections.pop() if role(prompt) == "critic" and objections else chatty(prompt)
 
     exercise, prompts, decisions = generate(answer)
     assert [d.inject_id for d in decisions if d.verdict == "rolled_back"] == ["INJ-011", "INJ-012"]
@@ -101,8 +100,7 @@ def test_a_rejection_by_the_model_critic_rolls_back_what_followed():
 
 def test_a_critic_that_rejects_everything_ends_the_run_with_nothing_accepted():
     def answer(prompt):
-        given = faithful(prompt)
-        return dict.fromkeys(given, "logic") if role(prompt) == "critic" else given
+        return {"faults": [objection(1)]} if role(prompt) == "critic" else chatty(prompt)
 
     exercise, _, _ = generate(answer, injects=3)
     assert (exercise.state, exercise.injects) == ("failed", ())
@@ -142,3 +140,20 @@ def test_prompts_do_not_grow_with_the_number_of_assets():
         return max(len(prompt.text) for prompt in generate(assets=assets)[1])
 
     assert longest(10_000) < 1.1 * longest(100)
+
+
+def test_an_amount_keeps_the_spelling_of_its_language():
+    def english_commas(prompt):
+        return facts(prompt).replace(".000", ",000") if prompt.schema is None else faithful(prompt)
+
+    injects = generate(english_commas, language="de", injects=4)[0].injects
+    assert ".000 €" in injects[-1].narration
+
+
+def test_an_objection_to_words_that_are_not_there_is_only_noted():
+    def answer(prompt):
+        return {"faults": [objection(1)]} if role(prompt) == "critic" else faithful(prompt)
+
+    exercise, _, decisions = generate(answer, injects=2)
+    assert exercise.releasable
+    assert [f.rule for d in decisions for f in d.findings] == ["inject-critic-unfounded"]

@@ -24,6 +24,7 @@ REFINEMENTS = 2
 TEMPERATURE = 0.8
 LANGUAGE_NAMES = {"de": "German", "en": "English"}
 _LONGEST = 1_500
+_GROUPED = re.compile(r"\b\d{1,3}(?:[.,]\d{3})+\b")
 _OUT_OF_ROLE = re.compile(r"übung\b|\b(?:exercise|injects?)\b|\b(?:facts|background):", re.I)
 
 
@@ -89,6 +90,9 @@ class Generator:
 
 
 def _narrated(inject: Inject, narration: str) -> Inject:
+    # Small models write 1,480,000 in a German sentence.
+    spelt = {re.sub("[.,]", "", amount): amount for amount in _GROUPED.findall(inject.event)}
+    narration = _GROUPED.sub(lambda m: spelt.get(re.sub("[.,]", "", m[0]), m[0]), narration)
     content = inject.content.replace(inject.narration, narration, 1)
     return inject.model_copy(update={"content": content, "narration": narration})
 

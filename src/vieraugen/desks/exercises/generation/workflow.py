@@ -138,7 +138,7 @@ class Workflow:
         broken = False
         for inject, fault in zip(waiting, faults, strict=True):
             rounds = generator.earlier_rounds(inject)
-            if fault:
+            if fault and fault.severity == "error":
                 rounds.append(Round(inject, (fault,), criticised=True))
                 self._note(of_round(inject.inject_id, rounds[-1]))
                 if len(rounds) > generator.REFINEMENTS:
@@ -150,7 +150,8 @@ class Workflow:
                 self._note(Decision(inject.inject_id, "model", "rolled_back"))
                 self._rolled_back[inject.event] = rounds, inject.narration
             else:
-                self._note(Decision(inject.inject_id, "model", "passed"))
+                noted = (fault,) if fault else ()
+                self._note(Decision(inject.inject_id, "model", "passed", findings=noted))
                 standing.append(judged(inject, (), self._order.language))
         self._change(injects=tuple(standing))
 

@@ -45,6 +45,7 @@ class Workflow:
         self._offers: list[Offer] = []
         self._sheet: Sheet | None = None
         self._decisions: list[Decision] = []
+        self._verdicts: dict[tuple[str, str], Finding | None] = {}
         self._most_discards = len(exercise.discarded) + MOST_DISCARDS
         # By event: the rounds of what was rolled back, and its narration if that was not at fault.
         self._rolled_back: dict[str, tuple[list[Round[Inject]], str]] = {}
@@ -125,8 +126,12 @@ class Workflow:
             self._change(injects=with_deadlines(self.exercise, self._estate), state="draft")
         elif self._sheet is None or len(waiting) >= reading.BATCH:
             cases = [(inject.event, inject.narration) for inject in waiting]
-            faults = await reading.judge(self._ask, cases, self._order.seed % 2**31)
-            self._settle(waiting, faults)
+            # What was only rolled back has been read: each rereading risks a false objection.
+            if unread := [case for case in cases if case not in self._verdicts]:
+                faults = await reading.judge(self._ask, unread, self._order.seed % 2**31)
+                self._verdicts.update(zip(unread, faults, strict=True))
+            self._settle(waiting, [self._verdicts[case] for case in cases])
+            self._verdicts = {case: fault for case, fault in self._verdicts.items() if not fault}
 
     async def state_update(self) -> None:
         decisions, self._decisions = self._decisions, []

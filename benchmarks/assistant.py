@@ -1,4 +1,4 @@
-"""Requests about claims on the embedded model, beside stock `langgraph-supervisor`; and start-up."""
+"""Questions about claims on the embedded model, beside stock `langgraph-supervisor`."""
 
 import re
 import statistics

@@ -74,7 +74,7 @@ class Action(ABC, Generic[D, P]):
     def deliver(self, ctx: Context, payload: P, record_id: int) -> Delivery:
         """The slow part, as a durable job. After a crash it runs again, and must not double."""
 
-    def reopen(self, ctx: Context, db: Db, record_id: int, happened: bool) -> None:  # noqa: B027
+    def reopen(self, ctx: Context, db: Db, record_id: int, happened: bool) -> None:
         """A person has looked at a failed effect: it did happen, or is to be tried again."""
 
     def suggestions(self, ctx: Context, db: Db) -> Mapping[str, Sequence[str]]:

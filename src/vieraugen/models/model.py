@@ -70,7 +70,7 @@ class Model(ABC):
     first_pause = 0.5
 
     async def complete(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:
-        """Up to three tries. Once text has been streamed there is no second one, to not repeat it."""
+        """Up to three tries; but none after text has been streamed, which would repeat it."""
         streamed = False
 
         def forward(text: str) -> None:

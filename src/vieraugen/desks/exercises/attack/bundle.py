@@ -77,16 +77,16 @@ def import_file(ctx: Context, path: Path) -> list[Technique]:
 
 
 def import_address(ctx: Context, address: str = PUBLISHED) -> list[Technique]:
-    import httpx
+    import httpx2
 
     content = bytearray()
     try:
-        with httpx.stream("GET", address, follow_redirects=True, timeout=60) as response:
+        with httpx2.stream("GET", address, follow_redirects=True, timeout=60) as response:
             for chunk in response.raise_for_status().iter_bytes():
                 content += chunk
                 if len(content) > _MOST_BYTES:
                     break
-    except httpx.HTTPError as error:
+    except httpx2.HTTPError as error:
         raise BadInput("attack.unreachable", address=address, cause=error) from None
     return _store(ctx, read(bytes(content), address), address)
 

@@ -43,12 +43,15 @@ class Uncertain(VieraugenError):
 class Action(ABC, Generic[D, P]):
     """`draft` is what a person or model fills in; `payload` is that, completed by code.
 
-    The action's title is `action.<name>` in a `texts.toml`.
+    The action's title is `action.<name>` in a `texts.toml`. One that is only ever started from a
+    record's own page is not `in_menu`.
     """
 
     name: ClassVar[str]
     draft: type[D]
     payload: type[P]
+    has_sample: ClassVar[bool] = False
+    in_menu: ClassVar[bool] = True
 
     @abstractmethod
     def complete(self, ctx: Context, db: Db, draft: D) -> P:
@@ -84,8 +87,6 @@ class Action(ABC, Generic[D, P]):
     def sample(self, ctx: Context, payload: P) -> bytes | None:
         """A PDF of what approval would produce, where the action produces one."""
         return None
-
-    has_sample: ClassVar[bool] = False
 
 
 AnyAction = Action[Any, Any]

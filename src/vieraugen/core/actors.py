@@ -40,7 +40,7 @@ class Actor:
 
 def owner(db: Db) -> Actor | None:
     row = db.execute(users.select().order_by(users.c.id).limit(1)).first()
-    return row and Actor(row.id, row.name)
+    return Actor(row.id, row.name) if row else None
 
 
 def find_user(db: Db, user_id: int) -> Actor:
@@ -66,7 +66,7 @@ def issue_token(db: Db, actor: Actor, kind: TokenKind, now: datetime) -> str:
 def token_holder(db: Db, token: str, kind: TokenKind, now: datetime) -> Actor | None:
     valid = (tokens.c.digest == _digest(token), tokens.c.kind == kind, tokens.c.expires_at > now)
     row = db.execute(users.select().join(tokens).where(*valid)).first()
-    return row and Actor(row.id, row.name)
+    return Actor(row.id, row.name) if row else None
 
 
 def revoke_token(db: Db, token: str) -> None:

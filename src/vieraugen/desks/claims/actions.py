@@ -80,6 +80,7 @@ class CreateClaim(_ClaimAction[ClaimDraft, NewClaim]):
 
 class UpdateClaim(_ClaimAction[ClaimChange, ChangedClaim]):
     name = "claim.update"
+    in_menu = False
     draft = ClaimChange
     payload = ChangedClaim
 

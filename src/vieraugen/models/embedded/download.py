@@ -12,7 +12,7 @@ import httpx2
 import huggingface_hub as hub
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.file_download import http_get
-from huggingface_hub.utils import build_hf_headers
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from vieraugen.errors import ModelError
 from vieraugen.models.embedded.room import gigabytes, require_disk, require_memory

@@ -67,7 +67,8 @@ class Bounds:
         years = {period.start for period in self._stated}
         self._stated |= self._read([f for f in figures if f.start not in years], COMPARISONS)
         settled = [span for _, span in self._stated.values()]
-        self._open = [item for item in (*periods, *figures) if _is_free(item, settled)]
+        items: list[Figure | Period] = [*periods, *figures]
+        self._open = [item for item in items if _is_free(item, settled)]
         self._periods, self._figures = periods, figures
         self.counts = {
             f.written: max(int(f.value), 1)

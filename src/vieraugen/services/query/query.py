@@ -156,7 +156,7 @@ def _condition(dataset: Dataset, filter_: Filter) -> sa.ColumnElement[bool]:
     return compared
 
 
-def typed(field: Field, value: str) -> object:
+def typed(field: Field, value: str) -> Any:
     try:
         if field.kind in ("money", "number") and not abs(Decimal(value)) < 10**15:
             raise ValueError

@@ -63,9 +63,10 @@ def ask(
 
 
 def _lines(file: Path) -> list[str]:
-    from charset_normalizer import from_path
+    from bs4.dammit import UnicodeDammit
 
-    text = str(from_path(file, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    decoded = UnicodeDammit(file.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
     if not text.strip():
         raise typer.BadParameter(f"{file} holds no requests")
     return [line for line in text.splitlines() if line.strip()]

@@ -29,6 +29,7 @@ class Release(Record):
 
 class ReleaseExercise(Action[ReleaseDraft, Release]):
     name = "exercise.release"
+    in_menu = False
     draft = ReleaseDraft
     payload = Release
 

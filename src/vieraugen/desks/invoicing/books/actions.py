@@ -175,6 +175,7 @@ def _booked_once(db: Db, paid: Received) -> Iterator[Finding]:
 
 class ReversePayment(Action[ReversalDraft, Reversal]):
     name = "payment.reverse"
+    in_menu = False
     draft = ReversalDraft
     payload = Reversal
 

@@ -89,6 +89,7 @@ class CreateContact(Action[ContactDetails, ContactDetails]):
 
 class UpdateContact(Action[ContactChange, ChangedContact]):
     name = "contact.update"
+    in_menu = False
     draft = ContactChange
     payload = ChangedContact
 

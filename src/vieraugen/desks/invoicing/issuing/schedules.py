@@ -109,6 +109,7 @@ class StartRecurring(Action[RecurringDraft, Recurring]):
 
 class StopRecurring(Action[StopDraft, Stop]):
     name = "recurring.stop"
+    in_menu = False
     draft = StopDraft
     payload = Stop
 

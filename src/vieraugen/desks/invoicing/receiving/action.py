@@ -29,6 +29,7 @@ class BillRecord(BillDraft):
 
 class RecordBill(Action[BillDraft, BillRecord]):
     name = "bill.record"
+    in_menu = False
     draft = BillDraft
     payload = BillRecord
 

@@ -45,7 +45,7 @@ class Jobs:
 
         with self._guard:
             if self._client is None:
-                logging.getLogger("dbos").setLevel(logging.WARNING)
+                logging.getLogger("dbos").setLevel(logging.ERROR)
                 with self._leases.hold("job tables"):
                     DBOS.migrate(self._url)
                 self._client = DBOSClient(system_database_url=self._url, lazy=True)

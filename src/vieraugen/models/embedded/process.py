@@ -31,6 +31,9 @@ class ModelProcess:
                 self._start()
                 started = True
                 continue
+            if failed and not (started or awaited):  # an earlier try, whose process is ending
+                await asyncio.sleep(0.1)
+                continue
             awaited = True
             if failed and status and status.readiness.message:
                 raise ModelError(status.readiness.message)

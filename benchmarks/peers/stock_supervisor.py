@@ -7,6 +7,7 @@ and cached prefixes. Its claims tool is the product's query, with the same close
 import json
 import uuid
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,7 @@ from langgraph_supervisor import create_supervisor
 
 from vieraugen.assistant.planning import by_cue, planning_prompt
 from vieraugen.core.blocks import plain_text
+from vieraugen.errors import BadInput
 from vieraugen.models import Exchange, Prompt
 from vieraugen.models.loop import block_on
 from vieraugen.models.schemas import one_line, one_of, record, words
@@ -28,6 +30,11 @@ from vieraugen.services.query.reading import Reading
 warnings.filterwarnings("ignore", message=".*create_react_agent.*")
 GENERAL = "general_agent"
 REPLY = 'Once you have the result, reply with {"answer": "…"}.'
+MOST_CALLS = 10
+
+
+class GaveUp(Exception):
+    """It can hand the same job back for ever."""
 
 
 class Adapter(BaseChatModel):
@@ -38,6 +45,7 @@ class Adapter(BaseChatModel):
     calling: Any
     read_call: Any
     usage: Any
+    supervises: bool = False
 
     @property
     def _llm_type(self):
@@ -47,11 +55,17 @@ class Adapter(BaseChatModel):
         return self
 
     def _generate(self, messages, stop=None, run_manager=None, **_):
+        if len(self.usage) >= MOST_CALLS:
+            raise GaveUp
         turns = []
         for message in messages:
             if message.type == "system":
                 continue
             calls = getattr(message, "tool_calls", None)
+            name = calls[0]["name"] if calls else message.name or ""
+            # Notes of hand-overs to it only confuse a small agent, so it is spared them.
+            if name.startswith("transfer_to_") and not self.supervises:
+                continue
             if message.type == "ai":
                 said = calls[0]["args"] or {"tool": calls[0]["name"]} if calls else None
                 text = one_line(said or {"answer": message.content})
@@ -105,14 +119,17 @@ def prompts(ctx):
 
 
 def ask(ctx, model, request):
-    """Returns the answer, and the usage of each model call."""
+    """Returns all that its agents said, and the usage of each model call."""
     usage, tool = [], by_cue(ctx.registry.tools.values())["claims"]
     with ctx.store.read() as db:
         dataset = tool.dataset(ctx, db)
         reading = Reading(db, dataset, request, "de", ctx.today())
 
     def look_up(**marks):
-        wanted = reading.query(marks)
+        try:
+            wanted = reading.query(marks)
+        except BadInput as error:
+            return str(error)
         with ctx.store.read() as db:
             return plain_text(query.present(dataset, wanted, query.run(db, dataset, wanted)), "de")
 
@@ -134,10 +151,10 @@ def ask(ctx, model, request):
     general = create_react_agent(adapter(wording), [], name=GENERAL)
     handoffs = record({"tool": one_of(f"transfer_to_{agent.name}" for agent in (claims, general))})
     supervisor = adapter(routing, [handoffs], lambda said: (said["tool"], {}))
+    supervisor.supervises = True
     graph = create_supervisor([claims, general], model=supervisor).compile()
     messages = []
-    for state in graph.stream({"messages": [("user", request)]}, stream_mode="values"):
-        messages = state["messages"]
-        if len(usage) >= 10:  # it can hand the same job back for ever
-            break
-    return messages[-1].content, usage
+    with suppress(GaveUp):
+        for state in graph.stream({"messages": [("user", request)]}, stream_mode="values"):
+            messages = state["messages"]
+    return "\n".join(message.content for message in messages if message.type == "ai"), usage

@@ -109,7 +109,7 @@ class Reading:
                     yield Mention(field, *word.span(), (value,))
                     break
 
-    def _grouping(self, quote: str) -> str:
+    def _grouping(self, quote: str) -> str | None:
         wanted = set(stems(quote))
         for name, words in _CALENDAR.items():
             if wanted & set(stems(words)):
@@ -120,6 +120,8 @@ class Reading:
         partly = [f for f in self._dataset.fields if (wanted - self._noise) & set(stems(f.name))]
         if named or len(partly) == 1:
             return (named or partly)[0].name
+        if wanted <= self._noise:  # "per claim" is what a list is already
+            return None
         known = join(f.label for f in partly or self._dataset.fields if f.kind == "text")
         raise BadInput("query.no_field", name=quote, known=known)
 

@@ -11,12 +11,9 @@ from itertools import starmap
 from numbers import Integral, Real
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from vieraugen.council.counting.arrays import Array, np
 from vieraugen.errors import BadInput
 
-Array = NDArray[Any]
 Ranking = Sequence[int | Collection[int]]
 Weights = Sequence[float | Decimal | Fraction] | None
 MOST_OPTIONS = 1000

@@ -1,8 +1,7 @@
 """Methods that compare options head to head. Each elects the Condorcet winner, if any."""
 
-import numpy as np
-
-from vieraugen.council.counting.ballots import Array, Ballots
+from vieraugen.council.counting.arrays import Array, np
+from vieraugen.council.counting.ballots import Ballots
 from vieraugen.council.counting.outcome import Outcome
 from vieraugen.errors import BadInput
 

@@ -1,7 +1,6 @@
 """Methods that count the places on a ballot."""
 
-import numpy as np
-
+from vieraugen.council.counting.arrays import np
 from vieraugen.council.counting.ballots import Ballots, exact
 from vieraugen.council.counting.outcome import Outcome
 

@@ -10,9 +10,8 @@ from decimal import Decimal, localcontext
 from functools import cache
 from typing import Any
 
-import numpy as np
-
-from vieraugen.council.counting.ballots import Array, Ballots, exact
+from vieraugen.council.counting.arrays import Array, np
+from vieraugen.council.counting.ballots import Ballots, exact
 from vieraugen.council.counting.outcome import Outcome
 
 DIGITS = 80

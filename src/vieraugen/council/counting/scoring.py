@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from decimal import localcontext
 
-import numpy as np
-
-from vieraugen.council.counting.ballots import Array, Ballots, exact
+from vieraugen.council.counting.arrays import Array, np
+from vieraugen.council.counting.ballots import Ballots, exact
 from vieraugen.council.counting.outcome import Outcome
 from vieraugen.council.counting.precision import CLOSE, DIGITS, EQUAL, Scores, highest
 

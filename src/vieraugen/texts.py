@@ -10,7 +10,10 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 Language = Literal["de", "en"]
 LANGUAGES: tuple[Language, ...] = ("de", "en")
@@ -63,7 +66,7 @@ def money(amount: Decimal, currency: str | None = "EUR") -> Text:
         format_currency(amount, currency, locale=locale, decimal_quantization=False)
         if currency
         else format_decimal(amount, "#,##0.00", locale=locale, decimal_quantization=False)
-        for locale in _LOCALES.values()
+        for locale in map(_locale, LANGUAGES)
     )
     return Text(de, en)
 
@@ -84,9 +87,17 @@ def show(value: object, language: Language) -> str:
         case Decimal():
             from babel.numbers import format_decimal
 
-            return format_decimal(value, locale=_LOCALES[language], decimal_quantization=False)
+            return format_decimal(value, locale=_locale(language), decimal_quantization=False)
         case _:
             return str(value)
+
+
+@cache
+def _locale(language: Language) -> "Locale":
+    """Given a name instead, Babel would parse it anew for every number."""
+    from babel import Locale
+
+    return Locale.parse(_LOCALES[language])
 
 
 @cache

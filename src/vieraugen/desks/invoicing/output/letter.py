@@ -1,6 +1,5 @@
 """The page that people read. Typst gets every text as data, so none of it is ever markup."""
 
-import io
 import json
 import re
 import threading
@@ -19,14 +18,13 @@ if TYPE_CHECKING:
     import typst
 
 _HERE = Path(__file__).parent
-_LINES_ON_ONE_PAGE = 10
 _MISSING_GLYPH = re.compile(r'the text `?"(.+)"`? could not be displayed')
 _one_at_a_time = threading.Lock()
 
 
 def render(invoice: Issued, logo: bytes | None = None, *, sample: bool = False) -> bytes:
     """A PDF/A-3b. Raises `BadInput` if no font has one of the characters."""
-    import pikepdf
+    import typst
 
     letter = _letter(invoice, sample)
     inputs = {
@@ -35,18 +33,6 @@ def render(invoice: Issued, logo: bytes | None = None, *, sample: bool = False) 
         "giro": "" if sample else pictures.giro_code(invoice),
     }
     made = datetime.combine(invoice.issue_date, time(), UTC)
-    # Page numbers cost a second pass over the layout, which a letter of one page can do without.
-    if len(invoice.lines) <= _LINES_ON_ONE_PAGE:
-        pdf = _set({**inputs, "pages": "one"}, made)
-        with pikepdf.open(io.BytesIO(pdf)) as document:
-            if len(document.pages) == 1:
-                return pdf
-    return _set({**inputs, "pages": "any"}, made)
-
-
-def _set(inputs: dict[str, str], made: datetime) -> bytes:
-    import typst
-
     try:
         with _one_at_a_time:
             pdf = _compiler().compile(

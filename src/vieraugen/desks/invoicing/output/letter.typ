@@ -30,11 +30,11 @@
   footer: {
     set text(6.8pt, quiet)
     set block(spacing: 2mm)
-    if sys.inputs.pages == "one" { block(width: 100%, height: 2mm) } else { context {
+    context {
       let (current, last) = (counter(page).get().first(), counter(page).final().first())
       let page-of = letter.page_of.replace("#1", str(current)).replace("#2", str(last))
       block(width: 100%, height: 2mm, if last > 1 { align(right, letter.title + " · " + page-of) })
-    } }
+    }
     line(length: 100%, stroke: hairline)
     grid(columns: letter.footer.len(), column-gutter: 1fr, inset: (right: 2mm), ..letter.footer.map(lines => lines.join("\n")))
   },

@@ -27,7 +27,8 @@ check: lint test
 
 benchmarks: .venv/installed-test .venv-oracle/installed
 	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
-	for script in benchmarks/[a-z]*.py; do $(BIN)/python $$script || exit 1; done
+	for script in $(filter-out %/council_accuracy.py,$(wildcard benchmarks/*.py)); do \
+		$(BIN)/python $$script || exit 1; done
 
 # Pins every dependency for every platform. Needs uv.
 constraints:

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from rapidfuzz import fuzz
-
 from vieraugen.core.blocks import Question
 from vieraugen.core.findings import Finding
 from vieraugen.core.prompts import prompts_beside
@@ -84,6 +82,8 @@ class _Counted(Model):
 
 
 def _invented(draft: dict[str, Any], request: str) -> Iterator[Finding]:
+    from rapidfuzz import fuzz
+
     answers = {word for key in ("yes", "no") for word in vars(say(key)).values()}
     for option in draft["options"]:
         written = option.casefold()

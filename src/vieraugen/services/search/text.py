@@ -6,8 +6,6 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-from snowballstemmer.german_stemmer import GermanStemmer
-
 from vieraugen.services.contacts.names import fold
 
 # The embedding model was trained on 128 tokens, which is about this much German.
@@ -62,6 +60,8 @@ def stems(text: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """German's stemmer for every text, so that index and query agree. It fits English plurals."""
+    from snowballstemmer.german_stemmer import GermanStemmer
+
     # A stemmer holds state, so threads cannot share one.
     folded = "".join(WORD.findall(fold(word)))[:_LONGEST_WORD]
     return str(GermanStemmer().stemWord(folded))

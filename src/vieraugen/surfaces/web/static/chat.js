@@ -18,8 +18,15 @@ function follow(turn) {
   const answer = turn.querySelector(".answer");
   const source = new EventSource(`/runs/${turn.dataset.run}/events`);
   let prose = null;
+  let statuses = Promise.resolve();
   const handlers = {
-    status: (text) => (turn.querySelector("[role=status]").textContent = text),
+    // Each status stays long enough to be read, even where its step took no time.
+    status(text) {
+      statuses = statuses.then(() => {
+        turn.querySelector("[role=status]").textContent = text;
+        return new Promise((next) => setTimeout(next, 500));
+      });
+    },
     text(piece) {
       prose ??= answer.appendChild(Object.assign(document.createElement("p"), { className: "prose" }));
       prose.append(piece);

@@ -80,9 +80,10 @@ class Tool(ABC):
         """The prompts whose prefixes are worth having cached before the first request."""
         return []
 
-    def system(self, guidance: str) -> str:
+    def system(self, guidance: str, instruction: str | None = None) -> str:
         """The supervisor's instruction is system text, never a turn that the person did not say."""
-        return f"Instruction from the supervisor: {self.description}\n{guidance.strip()}"
+        task = instruction or self.description
+        return f"Instruction from the supervisor: {task}\n{guidance.strip()}"
 
 
 class FunctionTool(Tool):

@@ -71,11 +71,10 @@ class _Drafting(Tool):
     @abstractmethod
     async def _draft(self, turn: Turn, wording: Wording) -> Pending | Outcome: ...
 
-    def _prompt(self, section: str, instruction: str) -> Prompt:
+    def _prompt(self, section: str, instruction: str | None = None) -> Prompt:
         wording = prompts_beside(__file__)[section]
         examples = tuple(Exchange(text, one_line(m)) for text, m in wording["examples"].items())
-        system = f"Instruction from the supervisor: {instruction}\n{wording['system'].strip()}"
-        return Prompt(system, "", examples, max_tokens=900)
+        return Prompt(self.system(wording["system"], instruction), "", examples, max_tokens=900)
 
 
 class DraftSale(_Drafting):
@@ -119,7 +118,7 @@ class ChangeDraft(_Drafting):
     )
 
     def prompts(self) -> list[Prompt]:
-        return [self._prompt("change", self.description)]
+        return [self._prompt("change")]
 
     async def _draft(self, turn: Turn, wording: Wording) -> Pending | Outcome:
         card = await turn.open_card(INVOICE, OFFER)

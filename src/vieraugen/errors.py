@@ -27,6 +27,10 @@ class StaleRevision(Refused):
     """The proposal is no longer the one that the person saw."""
 
 
+class Forbidden(VieraugenError):
+    """The person lacks the role. It is no `Refused`, so that no page shows itself in answer."""
+
+
 class ModelError(VieraugenError):
     """The model, not the user, is at fault."""
 

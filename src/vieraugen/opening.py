@@ -14,6 +14,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk, Registry
 from vieraugen.core.model_choice import ModelChoice, Models
 from vieraugen.core.preferences import HomeMarks
+from vieraugen.core.roles import EVERY_ROLE
 from vieraugen.errors import Refused
 from vieraugen.models import Model
 from vieraugen.models.loop import block_on
@@ -66,7 +67,9 @@ def open_context(
 
 
 def _shipped_desks(settings: Settings) -> list[Desk]:
-    core = Desk("core", preferences=[ModelChoice], jobs={approval.EFFECT: approval.run_effect})
+    core = Desk(
+        "core", preferences=[ModelChoice], jobs={approval.EFFECT: approval.run_effect}, service=True
+    )
     services = sorted(Path(__file__).with_name("services").glob("*/desk.py"))
     modules = [
         *desks.parts("desk", settings.disabled_desks).values(),
@@ -85,7 +88,7 @@ def _actor(settings: Settings, store: Store, clock: Clock) -> actors.Actor:
         owner = actors.owner(db)
     if owner is None:
         with store.write() as db:
-            return actors.owner(db) or actors.add_user(db, getpass.getuser())
+            return actors.owner(db) or actors.add_user(db, getpass.getuser(), EVERY_ROLE)
     if not os.access(settings.home, os.W_OK):
         raise Refused("home.not_yours", home=settings.home)
     return owner

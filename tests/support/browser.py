@@ -38,11 +38,17 @@ def serving(app):
             thread.join()
 
 
+def logged_in(ctx, app=None):
+    """A client with the session of the context's actor."""
+    client = TestClient(app or app_for(ctx), base_url="http://127.0.0.1")
+    home = client.get(login_path(ctx)).text
+    client.headers["X-CSRF-Token"] = re.search(r'name="csrf" content="(\w+)"', home)[1]
+    return client
+
+
 @pytest.fixture
 def web(ctx):
-    with TestClient(app_for(ctx), base_url="http://127.0.0.1") as client:
-        home = client.get(login_path(ctx)).text
-        client.headers["X-CSRF-Token"] = re.search(r'name="csrf" content="(\w+)"', home)[1]
+    with logged_in(ctx) as client:
         yield client
 
 

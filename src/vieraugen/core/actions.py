@@ -77,6 +77,10 @@ class Action(ABC, Generic[D, P]):
     def deliver(self, ctx: Context, payload: P, record_id: int) -> Delivery:
         """The slow part, as a durable job. After a crash it runs again, and must not double."""
 
+    def area(self, ctx: Context, payload: P) -> str:
+        """Whose people see and decide the card. Only an action that desks share has a choice."""
+        return ctx.registry.area_of(self.name)
+
     def reopen(self, ctx: Context, db: Db, record_id: int, happened: bool) -> None:
         """A person has looked at a failed effect: it did happen, or is to be tried again."""
 

@@ -1,6 +1,7 @@
 """A person's decision on a proposal, and the effect that follows from it."""
 
 import logging
+from dataclasses import replace
 
 from pydantic_core import to_jsonable_python
 
@@ -9,6 +10,7 @@ from vieraugen.core.actions import Delivery, Uncertain
 from vieraugen.core.cards import Origin, Proposal, Result, Source
 from vieraugen.core.context import Context
 from vieraugen.core.findings import errors_in
+from vieraugen.core.roles import EVERY_ROLE
 from vieraugen.errors import Refused, StaleRevision, VieraugenError
 from vieraugen.store.database import Db, StoreError
 from vieraugen.store.faults import fault_point
@@ -23,17 +25,17 @@ def approve(ctx: Context, proposal_id: int, revision: int) -> Proposal:
     """Returns when the effect is done or has failed. Approving again only finishes or reports."""
     ctx.require_person()
     with ctx.store.read() as db:
-        seen = cards.load(db, proposal_id)
+        seen = proposals.load(ctx, db, proposal_id, "approve")
         if seen.status == "open":
             # Slow checks remember their verdict, so they do not hold up the transaction below.
             proposals.prepare(ctx, db, seen.action, seen.draft)
     ctx.jobs.prepare()
     job = None
     with ctx.store.write() as db:
-        proposal = cards.load(db, proposal_id)
+        proposal = proposals.load(ctx, db, proposal_id, "approve")
         if proposal.status in ("open", "rejected"):
             proposals.require_open(proposal, revision)
-            job = _decide(ctx, db, proposal)
+            job = _decide(ctx.within(proposal.area), db, proposal)
             fault_point("approval.before_commit")
         else:
             proposals.require_revision(proposal, revision)
@@ -84,7 +86,11 @@ def _decide(ctx: Context, db: Db, proposal: Proposal) -> Job | None:
 def reject(ctx: Context, proposal_id: int, reason: str = "") -> Proposal:
     ctx.require_person()
     with ctx.store.write() as db:
-        proposal = cards.load(db, proposal_id)
+        own = cards.proposals.c.id == proposal_id, cards.proposals.c.requested_by == ctx.actor.id
+        proposal = proposals.load(ctx, db, proposal_id, "propose")
+        # Whoever asked for it may take it back.
+        if not db.execute(cards.proposals.select().where(*own)).first():
+            ctx.confirmed(db).require(proposal.area, "approve")
         if proposal.status != "rejected":
             proposals.require_open(proposal, proposal.revision)
             cards.update(
@@ -99,7 +105,7 @@ def retry(ctx: Context, proposal_id: int, *, happened: bool = False) -> Proposal
     ctx.require_person()
     ctx.jobs.prepare()
     with ctx.store.write() as db:
-        proposal = cards.load(db, proposal_id)
+        proposal = proposals.load(ctx, db, proposal_id, "approve")
         if proposal.status != "failed" or proposal.record_id is None or proposal.result is None:
             raise Refused("proposal.not_failed", id=proposal_id)
         if happened and proposal.result.state != "unknown":
@@ -128,7 +134,9 @@ def run_effect(ctx: Context, proposal_id: str) -> None:
         if proposal.status != "approved" or proposal.record_id is None:
             return
         decider = cards.proposals.select().where(cards.proposals.c.id == proposal.id)
-        ctx = ctx.acting(actors.find_user(db, db.execute(decider).one().decided_by))
+        person = actors.find_user(db, db.execute(decider).one().decided_by)
+    # The approval stands, whatever has become of their roles since.
+    ctx = ctx.acting(replace(person, roles=EVERY_ROLE)).within(proposal.area)
     fault_point("effect.started")
     action, status = ctx.registry.action(proposal.action), "failed"
     try:

@@ -31,6 +31,7 @@ proposals = sa.Table(
     sa.Column("decided_at", Moment),
     sa.Column("record_id", sa.Integer),
     sa.Column("result", sa.JSON(none_as_null=True)),
+    sa.Column("area", sa.String, nullable=False, server_default=""),
 )
 revisions = sa.Table(
     "proposal_revisions",
@@ -77,6 +78,7 @@ class Result:
 class Proposal(BaseModel, frozen=True, defer_build=True):
     id: int
     action: str
+    area: str
     status: Status
     revision: int
     conversation: str | None

@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
+from vieraugen.core import actors, roles
 from vieraugen.core.actors import Actor
 from vieraugen.core.model_choice import Models
-from vieraugen.errors import Refused
+from vieraugen.core.roles import Role
+from vieraugen.errors import Forbidden, Refused
 from vieraugen.settings import Settings
-from vieraugen.store.database import Store
+from vieraugen.store.database import Db, Store
 from vieraugen.store.jobs import Jobs
 from vieraugen.store.leases import Leases
-from vieraugen.texts import Language
+from vieraugen.texts import Language, say
 
 if TYPE_CHECKING:
     from vieraugen.core.desk import Registry
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Context:
+    """`area` is the desk whose page, command, tool or job is running. Files are stored for it."""
+
     settings: Settings
     store: Store
     leases: Leases
@@ -29,6 +33,7 @@ class Context:
     now: Callable[[], datetime]
     actor: Actor
     language: Language
+    area: str | None = None
 
     def today(self) -> date:
         return self.now().date()
@@ -38,6 +43,22 @@ class Context:
 
     def speaking(self, language: Language) -> "Context":
         return replace(self, language=language)
+
+    def within(self, area: str) -> "Context":
+        return replace(self, area=area)
+
+    def confirmed(self, db: Db) -> "Context":
+        """With the actor's roles as they are now."""
+        return self.acting(actors.confirmed(db, self.actor, self.now()))
+
+    def may(self, area: str, role: Role) -> bool:
+        return roles.allows(self.actor.roles, area, role)
+
+    def require(self, area: str, role: Role) -> None:
+        if not self.may(area, role):
+            raise Forbidden(
+                "actor.forbidden", role=say(f"role.{role}"), area=roles.area_title(area)
+            )
 
     def require_person(self) -> None:
         """Guards every change to a business record, and everything that leaves the house."""

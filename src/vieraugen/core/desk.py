@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from vieraugen.core.actions import AnyAction
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import Preferences
+from vieraugen.core.roles import OFFICE, SHARED
 from vieraugen.core.tools import FunctionTool, Tool
 from vieraugen.errors import NotFound
 
@@ -23,6 +24,7 @@ class Desk:
     names agents that run only if the supervisor read that wish in the person's own request: no
     other agent can hand on to them. One worker calls each `periodic` function about once a minute.
     `demo` fills an empty home, and `suggestions` are keys of requests that an empty chat offers.
+    People hold their roles in the desk's name, unless it is a `service` that all desks share.
     """
 
     name: str
@@ -35,6 +37,11 @@ class Desk:
     periodic: list[Callable[[Context], None]] = field(default_factory=list)
     demo: Callable[[Context], None] | None = None
     suggestions: list[str] = field(default_factory=list)
+    service: bool = False
+
+    @property
+    def area(self) -> str:
+        return OFFICE if self.service and self.name not in SHARED else self.name
 
     def tool(
         self,
@@ -59,10 +66,32 @@ class Registry:
         self.tools = {tool.name: tool for desk in self.desks for tool in desk.tools}
         self.actions = {action.name: action for desk in self.desks for action in desk.actions}
         self.preferences = {kind.key: kind for desk in self.desks for kind in desk.preferences}
-        self.jobs = {name: job for desk in self.desks for name, job in desk.jobs.items()}
+        self.jobs = {
+            name: _within(desk.area, job) for desk in self.desks for name, job in desk.jobs.items()
+        }
         self.planned_only = {agent for desk in self.desks for agent in desk.planned_only}
+        self.areas = [*(desk.name for desk in self.desks if not desk.service), OFFICE]
+        self._area_of = {tool.name: desk.area for desk in self.desks for tool in desk.tools}
+        self._area_of |= {action.name: desk.area for desk in self.desks for action in desk.actions}
+
+    def area_of(self, name: str) -> str:
+        """Of a tool or an action."""
+        return self._area_of[name if name in self.tools else self.action(name).name]
+
+    def area_of_settings(self, section: str) -> str:
+        """A service's settings, which hold the firm's passwords, are the office's."""
+        owners = (d for d in self.desks if any(kind.key == section for kind in d.preferences))
+        return next((desk.name for desk in owners if not desk.service), OFFICE)
+
+    def visible_actions(self, ctx: Context) -> list[str]:
+        """Those whose cards the person may see. Desks share `mail.send`: see `Proposal.area`."""
+        return [name for name in self.actions if ctx.may(self.area_of(name), "view")]
 
     def action(self, name: str) -> AnyAction:
         if name not in self.actions:
             raise NotFound("action.unknown", name=name, known=", ".join(sorted(self.actions)))
         return self.actions[name]
+
+
+def _within(area: str, job: JobHandler) -> JobHandler:
+    return lambda ctx, argument: job(ctx.within(area), argument)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
 from vieraugen.core import audit, cards
@@ -12,6 +13,7 @@ from vieraugen.core.cards import Origin, Proposal
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
 from vieraugen.core.records import Record, parse
+from vieraugen.core.roles import ALL, Role
 from vieraugen.errors import Refused, StaleRevision
 from vieraugen.store.database import Db, insert
 from vieraugen.texts import say
@@ -34,6 +36,20 @@ class Prepared:
         return [finding for check in self.checks for finding in check.findings]
 
 
+def load(ctx: Context, db: Db, proposal_id: int, role: Role = "view") -> Proposal:
+    """The card, if the person holds that role in its area."""
+    proposal = cards.load(db, proposal_id)
+    ctx.confirmed(db).require(proposal.area, role)
+    return proposal
+
+
+def visible(ctx: Context, role: Role = "view") -> sa.ColumnElement[bool]:
+    """For queries: the cards in whose area the person holds that role."""
+    if ctx.may(ALL, role):
+        return sa.true()
+    return cards.proposals.c.area.in_([area for area in ctx.actor.roles if ctx.may(area, role)])
+
+
 def prepare(ctx: Context, db: Db, action_name: str, draft: Draft) -> Prepared:
     action = ctx.registry.action(action_name)
     parsed = parse(action.draft, draft)
@@ -49,16 +65,21 @@ def propose(
     conversation: str | None = None,
 ) -> Proposal:
     with ctx.store.read() as db:
+        ctx = ctx.confirmed(db)
+        ctx.require(ctx.registry.area_of(action), "propose")
         prepared = prepare(ctx, db, action, draft)
     with ctx.store.write() as db:
         return cards.load(db, add(ctx, db, prepared, origin, conversation))
 
 
 def add(ctx: Context, db: Db, prepared: Prepared, origin: Origin, conversation: str | None) -> int:
+    area = prepared.action.area(ctx, prepared.payload)
+    ctx.require(area, "propose")
     proposal_id = insert(
         db,
         cards.proposals,
         action=prepared.action.name,
+        area=area,
         status="open",
         revision=1,
         conversation=conversation,
@@ -78,7 +99,7 @@ def revise(
 ) -> Proposal:
     """Replaces the named fields of the draft. With `revision`, only if that is still current."""
     with ctx.store.read() as db:
-        before = cards.load(db, proposal_id)
+        before = load(ctx, db, proposal_id, "propose")
         require_open(before, before.revision if revision is None else revision)
         prepared = prepare(ctx, db, before.action, {**before.draft, **changes})
     draft = prepared.draft.model_dump(mode="json")

@@ -24,6 +24,13 @@ documents = sa.Table(
     sa.Column("created_at", Moment, nullable=False),
     sa.Column("content", sa.LargeBinary, nullable=False),
 )
+# The desks whose people may open a file. The same bytes can reach several desks.
+document_areas = sa.Table(
+    "document_areas",
+    metadata,
+    sa.Column("document_id", sa.ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("area", sa.String, primary_key=True),
+)
 
 
 @dataclass(frozen=True)

@@ -5,4 +5,10 @@ from vieraugen.services.mail.fetching import fetch_when_due
 from vieraugen.services.mail.send import SendMail
 from vieraugen.services.mail.settings import MailSettings
 
-desk = Desk("mail", actions=[SendMail()], preferences=[MailSettings], periodic=[fetch_when_due])
+desk = Desk(
+    "mail",
+    actions=[SendMail()],
+    preferences=[MailSettings],
+    periodic=[fetch_when_due],
+    service=True,
+)

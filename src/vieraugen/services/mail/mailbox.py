@@ -13,6 +13,9 @@ from vieraugen.store.columns import Moment, id_column, metadata
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, say, verbatim
 
+# Mail that has come in is read at this desk, and by nobody who has no role there.
+MAILBOX_AREA = "claims"
+
 mails = sa.Table(
     "mails",
     metadata,

@@ -7,8 +7,10 @@ from vieraugen.core.actions import Action, Delivery
 from vieraugen.core.blocks import Block, Facts, Paragraph, Table
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, ran
+from vieraugen.core.roles import SHARED
 from vieraugen.services.mail import checks, drafts, outbox
 from vieraugen.services.mail.drafts import Letter, MailDraft
+from vieraugen.services.mail.mailbox import MAILBOX_AREA
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, say, verbatim
 
@@ -52,6 +54,12 @@ class SendMail(Action[MailDraft, Letter]):
             text = say("mail.in_reply_to", id=answered.id, subject=answered.subject)
             blocks.append(Paragraph(text, "quiet", f"/mail/{answered.id}"))
         return blocks
+
+    def area(self, ctx: Context, payload: Letter) -> str:
+        if payload.answers:
+            return MAILBOX_AREA
+        desks = sorted(SHARED["mail"], key=lambda desk: desk != ctx.area)
+        return next((desk for desk in desks if ctx.may(desk, "propose")), desks[0])
 
     def book(self, ctx: Context, db: Db, payload: Letter, proposal_id: int) -> int:
         return outbox.queue(ctx, db, payload, proposal_id)

@@ -16,5 +16,5 @@ def index_mail(ctx: Context, mail: Mail) -> None:
         index.put(ctx, db, source, pages)
 
 
-desk = Desk("search", jobs={meaning.EMBED: meaning.embed_job})
+desk = Desk("search", jobs={meaning.EMBED: meaning.embed_job}, service=True)
 arrivals.listen(desk, index_mail)

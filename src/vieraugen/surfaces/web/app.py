@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from vieraugen.core.context import Context
-from vieraugen.errors import BadInput, NotFound, VieraugenError
+from vieraugen.errors import BadInput, Forbidden, NotFound, VieraugenError
 from vieraugen.store.database import StoreError
 from vieraugen.surfaces.web import cards, chat, files, login, settings
 from vieraugen.surfaces.web.guard import Guard
@@ -51,7 +51,7 @@ def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
 def _explain(request: Request, error: Exception) -> Response:
     match error:
         case VieraugenError():
-            statuses = {NotFound: 404, BadInput: 422, StoreError: 503}
+            statuses = {Forbidden: 403, NotFound: 404, BadInput: 422, StoreError: 503}
             status = next((s for kind, s in statuses.items() if isinstance(error, kind)), 409)
             text: Text = error.text
         case HTTPException(status_code=status):

@@ -57,7 +57,7 @@ def home(tmp_path, migrated_database):
 
 @pytest.fixture
 def database(request, home, monkeypatch):
-    """SQLite, or PostgreSQL too where a test is marked with `on_both_databases`."""
+    """SQLite, unless `--database` or a mark such as `on_both_databases` says otherwise."""
     if getattr(request, "param", "sqlite") == "postgresql":
         monkeypatch.setenv("VIERAUGEN_DATABASE_URL", request.getfixturevalue("postgres_url"))
 

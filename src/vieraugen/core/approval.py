@@ -10,6 +10,7 @@ from vieraugen.core.actions import Delivery, Uncertain
 from vieraugen.core.cards import Origin, Proposal, Result, Source
 from vieraugen.core.context import Context
 from vieraugen.core.findings import errors_in
+from vieraugen.core.records import CONTROL_CHARACTERS
 from vieraugen.core.roles import EVERY_ROLE
 from vieraugen.errors import Refused, StaleRevision, VieraugenError
 from vieraugen.store.database import Db, StoreError
@@ -19,6 +20,7 @@ from vieraugen.texts import join, say
 
 log = logging.getLogger(__name__)
 EFFECT = "effect"
+_LONGEST_REASON = 2000
 
 
 def approve(ctx: Context, proposal_id: int, revision: int) -> Proposal:
@@ -93,9 +95,9 @@ def reject(ctx: Context, proposal_id: int, reason: str = "") -> Proposal:
             ctx.confirmed(db).require(proposal.area, "approve")
         if proposal.status != "rejected":
             proposals.require_open(proposal, proposal.revision)
-            cards.update(
-                db, proposal_id, status="rejected", decided_by=ctx.actor.id, decided_at=ctx.now()
-            )
+            reason = CONTROL_CHARACTERS.sub(" ", reason).strip()[:_LONGEST_REASON]
+            decision = {"decided_by": ctx.actor.id, "decided_at": ctx.now(), "reason": reason}
+            cards.update(db, proposal_id, status="rejected", **decision)
             audit.record(ctx, db, "proposal.rejected", proposal.subject, reason=reason)
         return cards.load(db, proposal_id)
 

@@ -84,6 +84,10 @@ def record(ctx: "Context", db: Db, event: str, subject: str, **content: object) 
     db.execute(contents.insert().values(seq=seq, salt=salt, content=text))
 
 
+def last_seq(db: Db) -> int:
+    return db.scalar(sa.select(sa.func.max(entries.c.seq))) or 0
+
+
 def history(db: Db, subject: str) -> list[Entry]:
     rows = db.execute(_WHOLE.where(entries.c.subject == subject).order_by(entries.c.seq))
     return [

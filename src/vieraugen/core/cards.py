@@ -1,5 +1,6 @@
 """Proposals as they are stored and read. `proposals` and `approval` change them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -15,6 +16,7 @@ from vieraugen.store.database import Db
 from vieraugen.texts import Text
 
 Status = Literal["open", "approved", "done", "failed", "rejected"]
+Worst = Literal["none", "warning", "error"]
 LARGEST_ID = 2**31 - 1
 
 proposals = sa.Table(
@@ -32,6 +34,12 @@ proposals = sa.Table(
     sa.Column("record_id", sa.Integer),
     sa.Column("result", sa.JSON(none_as_null=True)),
     sa.Column("area", sa.String, nullable=False, server_default=""),
+    sa.Column("assignee_id", sa.Integer, index=True),
+    sa.Column("reason", sa.Text, nullable=False, server_default=""),
+    # Copied from the current revision, so that the inbox filters without reading any.
+    sa.Column("worst", sa.String, nullable=False, server_default="none"),
+    sa.Column("search_text", sa.Text, nullable=False, server_default=""),
+    sa.Index(None, "status", "area"),
 )
 revisions = sa.Table(
     "proposal_revisions",
@@ -94,6 +102,10 @@ class Proposal(BaseModel, frozen=True, defer_build=True):
     decided_at: datetime | None
     record_id: int | None
     result: Result | None
+    assignee_id: int | None
+    assignee: str | None
+    reason: str
+    worst: Worst
 
     @property
     def all_checks(self) -> tuple[Checked, ...]:
@@ -108,17 +120,23 @@ class Proposal(BaseModel, frozen=True, defer_build=True):
         return bool(errors_in(self.findings))
 
     @property
+    def erased(self) -> bool:
+        """Its content went with a person's data. Who asked and who decided is still known."""
+        return not self.payload
+
+    @property
     def subject(self) -> str:
         return f"proposal {self.id}"
 
 
-_asker, _decider = users.alias("asker"), users.alias("decider")
+_asker, _decider, _assignee = map(users.alias, ("asker", "decider", "assignee"))
 _CURRENT = (
     sa.select(
         *(column for column in proposals.c if not column.name.endswith("_by")),
         *revisions.c["summary", "draft", "payload", "checks", "origin", "model"],
         _asker.c.name.label("requested_by"),
         _decider.c.name.label("decided_by"),
+        _assignee.c.name.label("assignee"),
     )
     .select_from(proposals)
     .join(
@@ -128,6 +146,7 @@ _CURRENT = (
     )
     .join(_asker, _asker.c.id == proposals.c.requested_by)
     .outerjoin(_decider, _decider.c.id == proposals.c.decided_by)
+    .outerjoin(_assignee, _assignee.c.id == proposals.c.assignee_id)
 )
 
 
@@ -152,6 +171,21 @@ def newest(
     if conversation:
         query = query.where(proposals.c.conversation == conversation)
     return [Proposal.model_validate(row._mapping) for row in db.execute(query)]
+
+
+def where(db: Db, *conditions: sa.ColumnElement[bool]) -> list[Proposal]:
+    """Newest first."""
+    query = _CURRENT.where(*conditions).order_by(proposals.c.id.desc())
+    return [Proposal.model_validate(row._mapping) for row in db.execute(query)]
+
+
+def filtered_by(summary: Text, findings: Iterable[Finding]) -> dict[str, str]:
+    """The columns that follow from a card's current revision."""
+    found = {finding.severity for finding in findings}
+    return {
+        "worst": next((worst for worst in ("error", "warning") if worst in found), "none"),
+        "search_text": f"{summary.de} {summary.en}".casefold(),
+    }
 
 
 def count(db: Db, *statuses: Status) -> int:

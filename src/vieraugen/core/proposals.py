@@ -125,14 +125,19 @@ def _still_true(origin: Origin, changed: set[str]) -> Origin:
 def add_revision(
     ctx: Context, db: Db, proposal_id: int, number: int, prepared: Prepared, origin: Origin
 ) -> None:
+    summary = prepared.action.summary(prepared.payload)
     content = to_jsonable_python(
-        {"payload": prepared.payload, "checks": prepared.checks, "origin": origin}
+        {
+            "summary": summary,
+            "payload": prepared.payload,
+            "checks": prepared.checks,
+            "origin": origin,
+        }
     )
     db.execute(
         cards.revisions.insert().values(
             proposal_id=proposal_id,
             revision=number,
-            summary=to_jsonable_python(prepared.action.summary(prepared.payload)),
             draft=prepared.draft.model_dump(mode="json"),
             author=ctx.actor.id,
             model=ctx.actor.model,
@@ -140,7 +145,8 @@ def add_revision(
             **content,
         )
     )
-    cards.update(db, proposal_id, revision=number)
+    findings = [f for check in (*prepared.checks, *origin.checks) for f in check.findings]
+    cards.update(db, proposal_id, revision=number, **cards.filtered_by(summary, findings))
     event = "proposal.made" if number == 1 else "proposal.revised"
     subject = f"proposal {proposal_id}"
     audit.record(ctx, db, event, subject, action=prepared.action.name, revision=number, **content)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vieraugen.core import approval, cards, proposals, runs
+from vieraugen.core import approval, inbox, proposals, runs
 from vieraugen.core.cards import Proposal, Status
 from vieraugen.core.context import Context
+from vieraugen.core.records import parse
 from vieraugen.core.runs import Event, RunStatus, ToolUse
 from vieraugen.services import documents
 
@@ -23,15 +24,22 @@ class Proposals:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
 
-    def list(self, *statuses: Status, limit: int | None = None) -> list[Card]:
-        """Newest first; of every status, unless some are named."""
+    def approve_several(self, seen: Mapping[int, int]) -> list[inbox.Outcome]:
+        """`seen` maps ids to revisions. A card with a warning is held back."""
+        return inbox.approve_several(self._ctx, seen)
+
+    def list(
+        self, *statuses: Status, limit: int | None = None, offset: int = 0, **filters: str
+    ) -> list[Card]:
+        """Newest first; of every status, unless some are named. See `inbox.Filter`."""
+        wanted = parse(inbox.Filter, {"status": statuses, **filters})
         with self._ctx.store.read() as db:
-            found = cards.newest(db, *statuses, limit=limit)
+            found = inbox.find(self._ctx, db, wanted, limit, offset)
         return [self._card(proposal) for proposal in found]
 
     def get(self, id: int) -> Card:
         with self._ctx.store.read() as db:
-            proposal = cards.load(db, id)
+            proposal = proposals.load(self._ctx, db, id)
         return self._card(proposal)
 
     def create(self, action: str, draft: proposals.Draft) -> Card:
@@ -46,6 +54,10 @@ class Proposals:
 
     def reject(self, id: int, reason: str = "") -> Card:
         return self._card(approval.reject(self._ctx, id, reason))
+
+    def assign(self, id: int, to: str) -> Card:
+        """`to` is a user's name, address or id, `me` or `nobody`."""
+        return self._card(inbox.assign(self._ctx, id, to))
 
     def retry(self, id: int, *, happened: bool = False) -> Card:
         """Tries a failed effect again; with `happened`, settles an uncertain one as done."""

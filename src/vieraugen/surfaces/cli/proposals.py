@@ -64,6 +64,10 @@ def card_json(ctx: "Context", card: "Card") -> dict[str, object]:
         "summary": card.summary(ctx.language),
         "payload": card.payload,
         "findings": findings,
+        "asked_by": card.requested_by,
+        "assignee": card.assignee,
+        "decided_by": card.decided_by,
+        "reason": card.reason,
     }
     if result := card.result:
         line["result"] = {"state": result.state, "message": result.text(ctx.language)}
@@ -75,7 +79,10 @@ def show_card(ctx: "Context", card: "Card") -> None:
     action = ctx.registry.action(card.action)
     title, status = say(f"action.{card.action}"), say(f"status.{card.status}")
     tell(say("cli.card", id=card.id, title=title, revision=card.revision, status=status))
-    show(*action.preview(action.payload.model_validate(card.payload)))
+    if card.erased:
+        tell(card.summary)
+    else:
+        show(*action.preview(action.payload.model_validate(card.payload)))
     tell("")
     for check in card.all_checks:
         worst = {finding.severity for finding in check.findings}
@@ -90,6 +97,8 @@ def show_card(ctx: "Context", card: "Card") -> None:
             tell(str(file))
         for follow_up in card.result.follow_ups:
             tell(say("cli.follow_up", id=follow_up))
+    if card.reason:
+        tell(say("cli.reason", reason=card.reason))
     if card.status == "failed":
         tell(say("cli.how_to_retry", id=card.id))
     elif card.status == "open" and not card.blocked:
@@ -116,7 +125,14 @@ def list_(
     status: Annotated[
         list[str] | None, typer.Option(help="open, approved, done, failed or rejected.")
     ] = None,
+    action: Annotated[str, typer.Option(help="Such as invoice.issue.")] = "",
+    desk: Annotated[str, typer.Option(help="Such as invoicing.")] = "",
+    findings: Annotated[str, typer.Option(help="The worst one: none, warning or error.")] = "",
+    assignee: Annotated[str, typer.Option(help="A name or address, me or nobody.")] = "",
+    asked_by: Annotated[str, typer.Option(help="A name or address, or me.")] = "",
+    text: Annotated[str, typer.Option(help="Words in the summary.")] = "",
     limit: Limit = None,
+    offset: Annotated[int, typer.Option(min=0, max=10**9, help="Skip this many.")] = 0,
     as_json: Json = False,
 ) -> None:
     """List proposals, newest first."""
@@ -126,13 +142,24 @@ def list_(
     if not set(status or ()) <= set(get_args(Status)):
         raise typer.BadParameter(f"--status is one of {', '.join(get_args(Status))}")
     with opened() as ctx:
-        found = _proposals(ctx).list(*cast("list[Status]", status or []), limit=limit)
+        found = _proposals(ctx).list(
+            *cast("list[Status]", status or []),
+            limit=limit,
+            offset=offset,
+            action=action,
+            desk=desk,
+            findings=findings,
+            assignee=assignee,
+            asked_by=asked_by,
+            text=text,
+        )
     if as_json:
         for card in found:
             emit(card_json(ctx, card))
     elif found:
-        head = (say(f"cli.column.{name}") for name in ("id", "revision", "status", "summary"))
-        rows = ((c.id, c.revision, say(f"status.{c.status}"), c.summary) for c in found)
+        columns = ("id", "revision", "status", "assignee", "summary")
+        head = (say(f"cli.column.{name}") for name in columns)
+        rows = ((c.id, c.revision, say(f"status.{c.status}"), c.assignee, c.summary) for c in found)
         show(Table.of(head, rows, numeric=(0, 1)))
     else:
         tell(say("cli.no_proposals"))
@@ -183,8 +210,47 @@ def approve(
         print_card(ctx, _proposals(ctx).approve(id, revision=seen), as_json)
 
 
+@commands.command("approve-several")
+def approve_several(
+    cards: Annotated[list[str], typer.Argument(metavar="ID:REVISION...")], as_json: Json = False
+) -> None:
+    """Approve each at the revision that you have seen. One with a warning is held back."""
+    from vieraugen.core.inbox import revisions_in
+
+    with opened() as ctx:
+        outcomes = _proposals(ctx).approve_several(revisions_in(cards))
+    for outcome in outcomes:
+        if as_json:
+            emit(
+                {"id": outcome.id, "outcome": outcome.state, "message": outcome.text(ctx.language)}
+            )
+        else:
+            state = say(f"inbox.outcome_{outcome.state}")
+            tell(say("cli.outcome", id=outcome.id, state=state, text=outcome.text))
+    raise typer.Exit(any(outcome.state not in ("done", "approved") for outcome in outcomes))
+
+
 @commands.command()
-def reject(id: int, reason: str = "", as_json: Json = False) -> None:
+def assign(
+    id: int,
+    to: Annotated[str, typer.Argument(help="A name or address, me or nobody.")],
+    as_json: Json = False,
+) -> None:
+    """Hand a proposal to someone who may approve it."""
+    with opened() as ctx:
+        card = _proposals(ctx).assign(id, to)
+    if as_json:
+        emit(card_json(ctx, card))
+    else:
+        tell(say("cli.assigned", id=id, name=card.assignee or say("inbox.nobody")))
+
+
+@commands.command()
+def reject(
+    id: int,
+    reason: Annotated[str, typer.Option(help="Shown on the card, and put on record.")] = "",
+    as_json: Json = False,
+) -> None:
     """Reject a proposal."""
     with opened() as ctx:
         print_card(ctx, _proposals(ctx).reject(id, reason), as_json)

@@ -14,6 +14,7 @@ from vieraugen.errors import BadInput, Forbidden, NotFound, VieraugenError
 from vieraugen.store.database import StoreError
 from vieraugen.surfaces.web import cards, chat, files, login, settings
 from vieraugen.surfaces.web.guard import Guard
+from vieraugen.surfaces.web.inbox import pages as inbox
 from vieraugen.surfaces.web.shell import Link, Site, render
 from vieraugen.texts import Text, say
 
@@ -40,7 +41,7 @@ def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
     for module in (login, *desk_pages):
         if hasattr(module, "public"):
             app.include_router(module.public)
-    for module in (login, cards, chat, files, settings, *desk_pages):
+    for module in (login, inbox, cards, chat, files, settings, *desk_pages):
         app.include_router(module.router, dependencies=[Depends(login.logged_in)])
     app.add_middleware(Guard, public_url=ctx.settings.public_url)
     for kind in (VieraugenError, HTTPException, RequestValidationError):

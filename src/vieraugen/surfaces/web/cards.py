@@ -1,18 +1,21 @@
-"""The inbox, a proposal's page, and the form of any action."""
+"""A proposal's page, and the form of any action."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 
-from vieraugen.core import approval, audit, cards, proposals
+from vieraugen.core import approval, audit, cards, inbox, proposals
+from vieraugen.core.actors import Actor
 from vieraugen.core.blocks import Block
 from vieraugen.core.cards import Proposal
 from vieraugen.core.context import Context
 from vieraugen.core.records import parse
-from vieraugen.errors import BadInput, NotFound, Refused, StaleRevision
+from vieraugen.core.roles import Role
+from vieraugen.errors import BadInput, Forbidden, NotFound, Refused, StaleRevision
 from vieraugen.services import documents
+from vieraugen.store.database import Db
 from vieraugen.surfaces.web import forms
 from vieraugen.surfaces.web.files import file_response
 from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
@@ -25,39 +28,43 @@ Back = Annotated[str, Form()]
 
 @dataclass(frozen=True)
 class CardView:
+    """`approvers` are the people to whom the card can be assigned."""
+
     card: Proposal
     preview: list[Block]
     has_sample: bool
     files: list[tuple[int, str]]
+    approvers: list[Actor]
+
+    @property
+    def version(self) -> str:
+        """Differs whenever the card would be drawn differently."""
+        return f"{self.card.revision} {self.card.status} {self.card.assignee_id} {self.card.erased}"
+
+
+def views_of(ctx: Context, found: Iterable[Proposal]) -> list[CardView]:
+    with ctx.store.read() as db:
+        people = inbox.colleagues(db)
+        return [_view(ctx, db, card, people) for card in found]
 
 
 def view(ctx: Context, card: Proposal) -> CardView:
-    action = ctx.registry.actions.get(card.action)  # None if its desk is switched off
+    return views_of(ctx, [card])[0]
+
+
+def _view(ctx: Context, db: Db, card: Proposal, people: list[Actor]) -> CardView:
+    # There is no action either if its desk is switched off.
+    action = None if card.erased else ctx.registry.actions.get(card.action)
     preview = list(action.preview(action.payload.model_validate(card.payload))) if action else []
     stored = card.result.documents if card.result else ()
+    files = [(id, documents.name_of(db, id)) for id in stored]
+    approvers = [person for person in people if inbox.may_approve(person, card)]
+    return CardView(card, preview, bool(action and action.has_sample), files, approvers)
+
+
+def _load(ctx: Context, id: int, role: Role = "view") -> Proposal:
     with ctx.store.read() as db:
-        files = [(id, documents.name_of(db, id)) for id in stored]
-    return CardView(card, preview, bool(action and action.has_sample), files)
-
-
-def _load(ctx: Context, id: int) -> Proposal:
-    with ctx.store.read() as db:
-        return cards.load(db, id)
-
-
-@router.get("/")
-def inbox(
-    request: Request,
-    ctx: Ctx,
-    show: Literal["waiting", "decided"] = "waiting",
-    page: Annotated[int, Query(ge=1, le=10**6)] = 1,
-) -> Response:
-    statuses: tuple[cards.Status, ...]
-    statuses = ("open", "approved", "failed") if show == "waiting" else ("done", "rejected")
-    with ctx.store.read() as db:
-        found = cards.newest(db, *statuses, limit=PAGE + 1, offset=(page - 1) * PAGE)
-    views = [view(ctx, card) for card in found[:PAGE]]
-    return render(request, "inbox.html", views=views, show=show, page=page, more=len(found) > PAGE)
+        return proposals.load(ctx, db, id, role)
 
 
 @router.get("/proposals/{id}")
@@ -69,19 +76,20 @@ def _proposal_page(
     request: Request, ctx: Context, id: int, problem: Text | None = None
 ) -> Response:
     with ctx.store.read() as db:
-        card = cards.load(db, id)
-        history = audit.history(db, card.subject)
-        following = [cards.load(db, n) for n in (card.result.follow_ups if card.result else ())]
-    views = [view(ctx, shown) for shown in (card, *following)]
-    status = 409 if problem else 200
-    return render(request, "proposal.html", status, views=views, history=history, problem=problem)
+        card = proposals.load(ctx, db, id)
+        history, stamp = audit.history(db, card.subject), audit.last_seq(db)
+        follow_ups = cards.proposals.c.id.in_(card.result.follow_ups if card.result else ())
+        following = cards.where(db, follow_ups, proposals.visible(ctx))[::-1]
+    shown = {"views": views_of(ctx, [card, *following]), "history": history, "stamp": stamp}
+    return render(request, "proposal.html", 409 if problem else 200, problem=problem, **shown)
 
 
 @router.get("/proposals/{id}/sample.pdf")
 def sample(ctx: Ctx, id: int) -> Response:
     card = _load(ctx, id)
     action = ctx.registry.action(card.action)
-    content = action.sample(ctx, action.payload.model_validate(card.payload))
+    payload = None if card.erased else action.payload.model_validate(card.payload)
+    content = payload and action.sample(ctx, payload)
     if content is None:
         raise NotFound("web.error_404")
     return file_response(f"proposal-{id}.pdf", "application/pdf", content)
@@ -93,14 +101,16 @@ def approve(
 ) -> Response:
     try:
         approval.approve(ctx, id, revision)
-    except (Refused, BadInput) as error:
+    except Forbidden:
+        raise
+    except (Refused, BadInput, NotFound) as error:
         return _proposal_page(request, ctx, id, error.text)
     return redirect(back or f"/proposals/{id}")
 
 
 @router.post("/proposals/{id}/reject")
 def reject(ctx: Ctx, id: int, reason: Back = "", back: Back = "") -> Response:
-    approval.reject(ctx, id, reason[:2000])
+    approval.reject(ctx, id, reason)
     return redirect(back or "/")
 
 
@@ -120,6 +130,7 @@ def new(request: Request, ctx: Ctx, action: str) -> Response:
 
 @router.post("/new/{action}")
 def create(request: Request, ctx: Ctx, action: str, posted: Posted) -> Response:
+    ctx.require(ctx.registry.area_of(action), "propose")
     values = forms.Form(ctx, ctx.registry.action(action).draft).read(posted)
     try:
         card = proposals.propose(ctx, action, values)
@@ -130,7 +141,7 @@ def create(request: Request, ctx: Ctx, action: str, posted: Posted) -> Response:
 
 @router.get("/proposals/{id}/edit")
 def edit(request: Request, ctx: Ctx, id: int, back: str = "") -> Response:
-    card = _load(ctx, id)
+    card = _load(ctx, id, "propose")
     proposals.require_open(card, card.revision)
     return action_form(request, ctx, card.action, card.draft, card, back=back)
 
@@ -139,7 +150,7 @@ def edit(request: Request, ctx: Ctx, id: int, back: str = "") -> Response:
 def save(
     request: Request, ctx: Ctx, id: int, posted: Posted, revision: Annotated[int, Form()]
 ) -> Response:
-    card, back = _load(ctx, id), str(posted.get("back", ""))
+    card, back = _load(ctx, id, "propose"), str(posted.get("back", ""))
     draft = ctx.registry.action(card.action).draft
     values = forms.Form(ctx, draft).read(posted)
     try:
@@ -162,6 +173,7 @@ def action_form(
 ) -> Response:
     """A desk's page may return this to open an action's form with any values filled in."""
     action = ctx.registry.action(name)
+    ctx.require(ctx.registry.area_of(name), "propose")
     with ctx.store.read() as db:
         suggestions = action.suggestions(ctx, db)
     fields = forms.Form(ctx, action.draft).fields(values, suggestions)

@@ -121,12 +121,15 @@ def retry(ctx: Context, proposal_id: int, *, happened: bool = False) -> Proposal
 
 
 def _finish(ctx: Context, proposal_id: int, job: Job | None) -> Proposal:
-    if job:
-        ctx.jobs.finish(job)
-    else:
-        ctx.jobs.run(EFFECT, str(proposal_id))
-    with ctx.store.read() as db:
-        return cards.load(db, proposal_id)
+    try:
+        if job:
+            ctx.jobs.finish(job)
+        else:
+            ctx.jobs.run(EFFECT, str(proposal_id))
+        with ctx.store.read() as db:
+            return cards.load(db, proposal_id)
+    except StoreError as error:
+        raise StoreError("proposal.interrupted", id=proposal_id, cause=error.text) from error
 
 
 def run_effect(ctx: Context, proposal_id: str) -> None:
@@ -140,10 +143,14 @@ def run_effect(ctx: Context, proposal_id: str) -> None:
     # The approval stands, whatever has become of their roles since.
     ctx = ctx.acting(replace(person, roles=EVERY_ROLE)).within(proposal.area)
     fault_point("effect.started")
-    action, status = ctx.registry.action(proposal.action), "failed"
+    status, prepared = "failed", []
     try:
+        action = ctx.registry.action(proposal.action)
         payload = action.payload.model_validate(proposal.payload)
-        delivery, status = action.deliver(ctx, payload, proposal.record_id), "done"
+        delivery = action.deliver(ctx, payload, proposal.record_id)
+        with ctx.store.read() as db:
+            prepared = [proposals.prepare(ctx, db, f.action, f.draft) for f in delivery.follow_ups]
+        status = "done"
     except StoreError:
         raise  # the job stays queued
     except VieraugenError as error:
@@ -152,18 +159,16 @@ def run_effect(ctx: Context, proposal_id: str) -> None:
         log.exception("the effect of proposal %s failed", proposal.id)
         delivery = Delivery(say("proposal.crashed", cause=type(error).__name__), "failed")
     fault_point("effect.delivered")
+    origin = Origin(sources=(Source(delivery.text, f"/proposals/{proposal.id}"),))
     with ctx.store.write() as db:
-        follow_ups = _propose_follow_ups(ctx, db, proposal, delivery)
+        follow_ups = tuple(
+            proposals.add(ctx, db, follow_up, origin, proposal.conversation)
+            for follow_up in prepared
+        )
         result = Result(
             delivery.text, delivery.state, delivery.documents, delivery.link, follow_ups
         )
         cards.update(db, proposal.id, status=status, result=to_jsonable_python(result))
         audit.record(ctx, db, f"proposal.{status}", proposal.subject, result=result)
-
-
-def _propose_follow_ups(
-    ctx: Context, db: Db, proposal: Proposal, delivery: Delivery
-) -> tuple[int, ...]:
-    origin = Origin(sources=(Source(delivery.text, f"/proposals/{proposal.id}"),))
-    prepared = [proposals.prepare(ctx, db, f.action, f.draft) for f in delivery.follow_ups]
-    return tuple(proposals.add(ctx, db, p, origin, proposal.conversation) for p in prepared)
+        fault_point("effect.before_commit")
+    fault_point("effect.committed")

@@ -33,9 +33,7 @@ def run_periodic(ctx: Context) -> None:
         name = f"periodic {task.__module__}.{task.__name__}"
         try:
             if ctx.leases.take(name):
-                try:
+                with ctx.leases.keep(name):
                     task(ctx)
-                finally:
-                    ctx.leases.release(name)
         except Exception as error:
             log.warning("%s failed: %s", name, error)

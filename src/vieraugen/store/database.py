@@ -3,8 +3,9 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from vieraugen.errors import BadInput, VieraugenError
 Db = sa.Connection
 _WRITERS_LOCK = 0x5669_6572  # any number that no other program on this database uses
 _SQLITE_PATIENCE_SECONDS = 120
+# libpq would wait for minutes for a server that has gone without a word.
+_POSTGRES_PATIENCE = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5}
 
 
 class StoreError(VieraugenError):
@@ -37,13 +40,18 @@ class Store:
         self.engine = sa.create_engine(
             address,
             pool_pre_ping=not self.is_sqlite,
-            max_overflow=-1 if self.is_sqlite else 15,
+            pool_size=5 if self.is_sqlite else 10,
+            max_overflow=-1 if self.is_sqlite else 5,
             hide_parameters=True,
             json_serializer=partial(json.dumps, ensure_ascii=False),
-            connect_args={"timeout": _SQLITE_PATIENCE_SECONDS} if self.is_sqlite else {},
+            connect_args=(
+                {"timeout": _SQLITE_PATIENCE_SECONDS} if self.is_sqlite else _POSTGRES_PATIENCE
+            ),
         )
-        # SQLite's writers poll for each other; within one process they can simply queue.
-        self._one_writer = threading.RLock() if self.is_sqlite else nullcontext()
+        self.closed = False
+        # Within one process writers queue here, where they neither poll nor hold a connection.
+        self._one_writer = threading.RLock()
+        self._fences: ContextVar[tuple[Callable[[Db], None], ...]] = ContextVar("fences")
         if self.is_sqlite:
             sa.event.listen(self.engine, "connect", _tune_sqlite)
 
@@ -72,24 +80,44 @@ class Store:
 
         `alone=False` is for writes that depend on nothing that they read.
         """
-        with self._one_writer, self._connection() as db:
+        queue = self._one_writer if alone or self.is_sqlite else nullcontext()
+        with queue, self._connection() as db:
             if self.is_sqlite:
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             elif alone:
                 db.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITERS_LOCK)))
+            for fence in self._fences.get(()):
+                fence(db)
             yield db
             db.commit()
 
     @contextmanager
-    def _connection(self) -> Iterator[Db]:
+    def fenced(self, fence: Callable[[Db], None]) -> Iterator[None]:
+        """Each write in this block, and in tasks started from it, first has to pass `fence`."""
+        before = self._fences.set((*self._fences.get(()), fence))
         try:
-            with self.engine.connect() as db:
-                yield db
+            yield
+        finally:
+            self._fences.reset(before)
+
+    @contextmanager
+    def _connection(self) -> Iterator[Db]:
+        with self.explaining(), self.engine.connect() as db:
+            yield db
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turns the faults that are the database's, and may pass, into `StoreError`."""
+        try:
+            yield
         except sa.exc.OperationalError as error:
-            cause = str(error.orig).partition("\n")[0]
+            cause = str(error.orig).partition("\n")[0].rstrip(".")
             raise StoreError("store.failed", database=self.url, cause=cause) from error
+        except sa.exc.TimeoutError as error:
+            raise StoreError("store.overloaded") from error
 
     def close(self) -> None:
+        self.closed = True
         self.engine.dispose()
 
 

@@ -8,6 +8,8 @@ Point = Literal[
     "approval.committed",
     "effect.started",
     "effect.delivered",
+    "effect.before_commit",
+    "effect.committed",
     "mail.marked_sending",
     "mail.handed_over",
 ]

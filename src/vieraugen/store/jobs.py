@@ -8,12 +8,12 @@ import logging
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from vieraugen.store.database import Db, Store, StoreError
-from vieraugen.store.leases import Leases
+from vieraugen.store.leases import LeaseLost, Leases
 
 if TYPE_CHECKING:
     from dbos import DBOSClient
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _QUEUE = _WORKFLOW = "vieraugen"
 # Pinned: by default DBOS derives it from the code, and an upgrade would strand pending jobs.
 _VERSION = "1"
-_JOBS_AT_ONCE = 8
+JOBS_AT_ONCE = 8
 _TAKEOVER_SECONDS = 2.0
 
 
@@ -46,9 +46,14 @@ class Jobs:
         with self._guard:
             if self._client is None:
                 logging.getLogger("dbos").setLevel(logging.ERROR)
-                with self._leases.hold("job tables"):
+                with self._leases.hold("job tables"), self._store.explaining():
                     DBOS.migrate(self._url)
-                self._client = DBOSClient(system_database_url=self._url, lazy=True)
+                self._client = DBOSClient(
+                    system_database_url=self._url,
+                    system_database_pool_size=2,
+                    lazy=True,
+                    retry_connection_errors=False,
+                )
             return self._client
 
     def enqueue(self, db: Db, name: str, argument: str) -> Job:
@@ -69,13 +74,16 @@ class Jobs:
 
     def run(self, name: str, argument: str) -> None:
         """Does the work here and now, or waits for whoever is doing it."""
-        with self._leases.hold(f"job {name} {argument}"):
-            self._handle(name, argument)
+        while True:
+            with suppress(LeaseLost), self._leases.hold(f"job {name} {argument}"):
+                return self._handle(name, argument)
 
     def finish(self, job: Job) -> None:
         """Runs a job without waiting for a worker. It stays queued until done, in case we die."""
         self.run(job.name, job.argument)
-        self.prepare().cancel_workflow(job.id)
+        # Should this fail, a worker runs the job once more and finds nothing left to do.
+        with suppress(StoreError), self._store.explaining():
+            self.prepare().cancel_workflow(job.id)
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -108,7 +116,7 @@ class Jobs:
                         raise SystemExit from None  # not an Exception, so the job stays pending
 
         DBOS.launch()
-        DBOS.register_queue(_QUEUE, worker_concurrency=_JOBS_AT_ONCE, polling_interval_sec=0.25)
+        DBOS.register_queue(_QUEUE, worker_concurrency=JOBS_AT_ONCE, polling_interval_sec=0.25)
         watcher = threading.Thread(target=self._take_over, args=[stop], daemon=True)
         watcher.start()
         try:
@@ -124,7 +132,6 @@ class Jobs:
 
         while True:
             try:
-                self._leases.me()
                 pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
                 executors = {job.executor_id for job in pending if job.executor_id}
                 if dead := [e for e in executors if not self._leases.alive(int(e))]:

@@ -1,8 +1,7 @@
 """Named leases that end with the process that holds them.
 
-A process proves that it lives by a lock that the system takes back when it dies: a file lock
-beside a SQLite database, an advisory lock on PostgreSQL. So there is no heartbeat to wait out, and
-a slow process is never taken for a dead one.
+A process that is cut off from PostgreSQL counts as dead, though it may still be at work. If its
+lease has gone to another by the time it is back, each write that it tries under it is refused.
 """
 
 import secrets
@@ -12,10 +11,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 
 from vieraugen.store.columns import metadata
-from vieraugen.store.database import Db, Store
+from vieraugen.store.database import Db, Store, StoreError
+from vieraugen.store.presence import AdvisoryPresence, FilePresence
+
+_UPKEEP_SECONDS = 1.0
 
 leases = sa.Table(
     "leases",
@@ -23,91 +24,119 @@ leases = sa.Table(
     sa.Column("name", sa.String, primary_key=True),
     sa.Column("holder", sa.BigInteger, nullable=False),
 )
+_HOLDER = sa.select(leases.c.holder).where(leases.c.name == sa.bindparam("name"))
+_GIVE_UP = leases.delete().where(
+    leases.c.name == sa.bindparam("lease"), leases.c.holder == sa.bindparam("process")
+)
+
+
+class LeaseLost(StoreError):
+    """Another process has taken over the work."""
 
 
 class Leases:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._id = secrets.randbits(62)
-        self._guard = threading.Lock()
-        self._proof: FileLock | Db | None = None
+        self._presence = (FilePresence if store.is_sqlite else AdvisoryPresence)(store, self._id)
+        self._guard, self._closed = threading.Lock(), threading.Event()
+        self._upkeep: threading.Thread | None = None
+        # In use by one of our threads; and those that the database may still think ours.
+        self._held: set[str] = set()
+        self._stale: set[str] = set()
 
     def me(self) -> int:
         """This process's id, which `alive` confirms from now on."""
+        self._presence.prove()
         with self._guard:
-            if isinstance(self._proof, sa.Connection):
-                try:
-                    self._proof.execute(sa.select(1))
-                except sa.exc.DBAPIError:  # the database was restarted, and the lock went with it
-                    self._proof = None
-            if self._proof is None:
-                self._proof = self._prove()
+            if self._upkeep is None:
+                self._upkeep = threading.Thread(target=self._keep_up, daemon=True)
+                self._upkeep.start()
         return self._id
 
-    def alive(self, holder: int) -> bool:
-        if holder == self._id:
-            return True
-        if not self._store.is_sqlite:
-            with self._store.read() as db:
-                return not db.scalar(sa.select(sa.func.pg_try_advisory_xact_lock_shared(holder)))
-        try:
-            with self._file(holder).acquire(timeout=0.02, poll_interval=0.005):
-                return False
-        except Timeout:
-            return True
+    def alive(self, process: int) -> bool:
+        return process == self._id or self._presence.alive(process)
 
     def take(self, name: str) -> bool:
-        me = self.me()
-        with self._store.read() as db:
-            holder = db.scalar(sa.select(leases.c.holder).where(leases.c.name == name))
-        if holder is not None and self.alive(holder):
+        self.me()
+        if not self._reserve(name):
             return False
+        taken = False
         try:
-            with self._store.write(alone=False) as db:
-                db.execute(leases.delete().where(leases.c.name == name, leases.c.holder == holder))
-                db.execute(leases.insert().values(name=name, holder=me))
-        except sa.exc.IntegrityError:
-            return False
-        return True
+            taken = self._claim(name)
+        except StoreError:
+            self._stale.add(name)  # the commit may have arrived, and only its answer got lost
+            raise
+        finally:
+            if not taken:
+                self._held.discard(name)
+        return taken
 
     def release(self, name: str) -> None:
-        with self._store.write(alone=False) as db:
-            db.execute(leases.delete().where(leases.c.name == name, leases.c.holder == self._id))
+        """Never fails: what the database cannot be told now, it is told later."""
+        try:
+            with self._store.write(alone=False) as db:
+                db.execute(_GIVE_UP, {"lease": name, "process": self._id})
+            self._stale.discard(name)
+        except StoreError:
+            self._stale.add(name)
+        finally:
+            self._held.discard(name)
 
     @contextmanager
     def hold(self, name: str) -> Iterator[None]:
         """Waits until no living process, this one included, holds the lease."""
         while not self.take(name):
             time.sleep(0.05)
-        try:
+        with self.keep(name):
             yield
+
+    @contextmanager
+    def keep(self, name: str) -> Iterator[None]:
+        """Does work under a lease that has been taken, and then releases it."""
+        working = True
+
+        def still_ours(db: Db) -> None:
+            if working and db.scalar(_HOLDER, {"name": name}) != self._id:
+                raise LeaseLost("store.lease_lost")
+
+        try:
+            with self._store.fenced(still_ours):
+                yield
         finally:
+            working = False
             self.release(name)
 
     def close(self) -> None:
+        self._closed.set()
+        self._presence.close()
+
+    def _reserve(self, name: str) -> bool:
         with self._guard:
-            if isinstance(self._proof, sa.Connection):
-                self._proof.invalidate()
-                self._proof.close()
-            elif self._proof:
-                self._proof.release()
-                with suppress(OSError):
-                    self._store.file.with_name("processes").joinpath(str(self._id)).unlink()
-            self._proof = None
+            free = name not in self._held
+            self._held.add(name)
+        return free
 
-    def _prove(self) -> FileLock | Db:
-        if self._store.is_sqlite:
-            lock = self._file(self._id)
-            lock.acquire()
-            return lock
-        db = self._store.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
-        # So that the server notices within a minute when this whole machine has gone.
-        db.exec_driver_sql(
-            "SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; "
-            "SET tcp_keepalives_count = 4"
-        )
-        db.execute(sa.select(sa.func.pg_advisory_lock(self._id)))
-        return db
+    def _claim(self, name: str) -> bool:
+        with self._store.read() as db:
+            holder = db.scalar(_HOLDER, {"name": name})
+        if holder == self._id:
+            return True
+        if holder is not None and self.alive(holder):
+            return False
+        try:
+            # Taking over waits for any write that the old holder has under way.
+            with self._store.write(alone=holder is not None) as db:
+                if holder is not None:
+                    db.execute(_GIVE_UP, {"lease": name, "process": holder})
+                db.execute(leases.insert(), {"name": name, "holder": self._id})
+        except sa.exc.IntegrityError:
+            return False
+        return True
 
-    def _file(self, holder: int) -> FileLock:
-        return FileLock(self._store.file.with_name("processes") / str(holder), thread_local=False)
+    def _keep_up(self) -> None:
+        while not self._closed.wait(_UPKEEP_SECONDS):
+            with suppress(StoreError):
+                self._presence.renew()
+            for name in filter(self._reserve, self._stale.copy()):
+                self.release(name)

@@ -1,4 +1,4 @@
-"""Starts a run, keeps its journal written, and ends it: done, failed or stopped."""
+"""Starts a run, and ends it: done, failed or stopped."""
 
 import asyncio
 import importlib
@@ -6,29 +6,30 @@ import logging
 import re
 import uuid
 from concurrent.futures import Future
-from contextlib import suppress
 from functools import cache
+from types import ModuleType
 
 from pydantic import TypeAdapter
 
 from vieraugen.assistant.agent import answering_prompt
 from vieraugen.assistant.language import language_of
 from vieraugen.assistant.planning import answer_check_prompt, planning_prompt
-from vieraugen.core import audit, runs
+from vieraugen.core import following, runs
 from vieraugen.core.blocks import Paragraph
 from vieraugen.core.context import Context
 from vieraugen.core.desk import GENERAL_AGENT
+from vieraugen.core.recording import Recording
 from vieraugen.core.records import CONTROL_CHARACTERS
 from vieraugen.core.runs import Journal, Report, Run, RunStatus
 from vieraugen.core.turn import Turn
 from vieraugen.errors import BadInput, VieraugenError
+from vieraugen.models import Model
 from vieraugen.models.loop import submit
 from vieraugen.texts import say
 
 log = logging.getLogger("vieraugen.assistant")
 LONGEST_REQUEST = 4000
 _HISTORY_RUNS = 8
-_TICK_SECONDS = 0.1
 
 
 def start(ctx: Context, request: str, conversation: str | None = None) -> tuple[Run, Future[Run]]:
@@ -41,14 +42,13 @@ def start(ctx: Context, request: str, conversation: str | None = None) -> tuple[
     conversation = conversation or new_conversation()
     if not re.fullmatch(r"[\w-]{1,64}", conversation):
         raise BadInput("assistant.bad_conversation")
-    with ctx.store.read() as db:
-        last = runs.in_conversation(ctx, db, conversation, 1)
-    ctx = ctx.speaking(language_of(request, last[0].language if last else ctx.language))
-    run = runs.start(ctx, conversation, request)
-    journal = Journal(ctx, run.id)
+    journal = Journal(ctx)
     journal.add("status", text=say("status.thinking"))
-    journal.flush()
-    return run, submit(_conduct(ctx, run, journal))
+    with ctx.store.write() as db:
+        so_far = runs.language_so_far(ctx, db, conversation)
+        ctx = ctx.speaking(language_of(request, so_far or ctx.language))
+        run = runs.add(ctx, db, conversation, request, journal)
+    return run, submit(_conduct(ctx, run, journal, is_first=so_far is None))
 
 
 def new_conversation() -> str:
@@ -67,13 +67,11 @@ async def warm(ctx: Context) -> None:
         await model.warm(prompts)
 
 
-async def _conduct(ctx: Context, run: Run, journal: Journal) -> Run:
-    work = asyncio.ensure_future(_answer(ctx, run, journal))
+async def _conduct(ctx: Context, run: Run, journal: Journal, is_first: bool) -> Run:
+    work = asyncio.ensure_future(_answer(ctx, run, journal, is_first))
+    recording = Recording(ctx, run, journal, on_stop=work.cancel)
     status: RunStatus = "failed"
     try:
-        while not (await asyncio.wait([work], timeout=_TICK_SECONDS))[0]:
-            if await asyncio.to_thread(_flush_and_ask_to_stop, ctx, run, journal):
-                work.cancel()
         await work
         status = "done"
     except asyncio.CancelledError:
@@ -85,36 +83,29 @@ async def _conduct(ctx: Context, run: Run, journal: Journal) -> Run:
         log.exception("run %s failed", run.id)
         text = say("assistant.crashed", cause=type(error).__name__)
         journal.add("block", block=Paragraph(text, "warning"))
-    work.cancel()
-    with suppress(BaseException):
-        await work
-    return await asyncio.to_thread(_end, ctx, run, journal, status)
+    return await recording.end(status, _report(journal))
 
 
-def _flush_and_ask_to_stop(ctx: Context, run: Run, journal: Journal) -> bool:
-    journal.flush()
-    with ctx.store.read() as db:
-        return runs.load(ctx, db, run.id).stop_requested
-
-
-async def _answer(ctx: Context, run: Run, journal: Journal) -> None:
+async def _answer(ctx: Context, run: Run, journal: Journal, is_first: bool) -> None:
     def earlier() -> list[Run]:
         with ctx.store.read() as db:
             return runs.in_conversation(ctx, db, run.conversation, _HISTORY_RUNS, before=run.id)
 
+    def ready() -> tuple[ModuleType, Model]:
+        return importlib.import_module("vieraugen.assistant.graph"), ctx.models.for_agent()
+
     # Turns of one conversation take place one after another, also across processes.
-    history = await asyncio.to_thread(earlier)
-    while any(other.status == "running" for other in history):
-        await asyncio.sleep(_TICK_SECONDS)
+    history = [] if is_first else await asyncio.to_thread(earlier)
+    while running := [other for other in history if other.status == "running"]:
+        await following.end_of(ctx, running[-1].id)
         history = await asyncio.to_thread(earlier)
-    graph = await asyncio.to_thread(importlib.import_module, "vieraugen.assistant.graph")
-    model = await asyncio.to_thread(ctx.models.for_agent)
+    graph, model = await asyncio.to_thread(ready)
     await graph.follow(Turn(ctx, run, journal, tuple(history), "", model, run.request))
 
 
-def _end(ctx: Context, run: Run, journal: Journal, status: RunStatus) -> Run:
+def _report(journal: Journal) -> Report:
     calls = journal.of_kind("model")
-    report = _reports().validate_python(
+    return _reports().validate_python(
         {
             "blocks": [event["block"] for event in journal.of_kind("block")],
             "route": [e["name"] for e in journal.of_kind("node") if e["name"] != "supervisor"],
@@ -126,19 +117,6 @@ def _end(ctx: Context, run: Run, journal: Journal, status: RunStatus) -> Run:
             "ms": journal.ms,
         }
     )
-    with ctx.store.write() as db:
-        audit.record(
-            ctx,
-            db,
-            f"run.{status}",
-            f"run {run.id}",
-            request=run.request,
-            models=sorted({call["model"] for call in calls}),
-            tools=[{"name": use.name, "arguments": use.arguments} for use in report.tools],
-            proposals=report.proposals,
-        )
-    journal.flush(status, report)
-    return run.model_copy(update={"status": status, "report": report})
 
 
 @cache

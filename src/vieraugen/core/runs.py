@@ -1,6 +1,7 @@
 """A run: one request's journal of events. The live view, the history and the metrics read it."""
 
 import threading
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -9,13 +10,13 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from vieraugen.core.blocks import Block, plain_text
+from vieraugen.core.blocks import Block, Paragraph, plain_text
 from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.errors import NotFound
 from vieraugen.store.columns import Moment, id_column, metadata
-from vieraugen.store.database import Db, insert
-from vieraugen.texts import Language
+from vieraugen.store.database import Db
+from vieraugen.texts import Language, say
 
 RunStatus = Literal["running", "done", "failed", "stopped"]
 EventKind = Literal["status", "text", "block", "tool", "model", "round", "node", "proposal"]
@@ -93,14 +94,24 @@ class Run(BaseModel, frozen=True, defer_build=True):
         return plain_text(self.report.blocks, self.language)
 
 
-class Journal:
-    """Takes a run's events from any thread without waiting; `flush` writes them."""
+@dataclass(frozen=True)
+class Standing:
+    """What is on record of a run, as far as those need it who look many times a second."""
 
-    def __init__(self, ctx: Context, run_id: int) -> None:
-        self._ctx, self._run_id, self._started = ctx, run_id, ctx.now()
-        self._guard, self._flushing = threading.Lock(), threading.Lock()
+    id: int
+    status: RunStatus
+    process: int
+    stop_requested: bool
+    events: int
+
+
+class Journal:
+    """Takes a run's events from any thread without waiting. `recording` writes them."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx, self._started = ctx, ctx.now()
+        self._guard = threading.Lock()
         self._events: list[Event] = []
-        self._written = 0
 
     def add(self, kind: EventKind, **data: object) -> None:
         with self._guard:
@@ -113,40 +124,54 @@ class Journal:
     def of_kind(self, kind: EventKind) -> list[dict[str, Any]]:
         return [event.data for event in self._events if event.kind == kind]
 
-    def flush(self, status: RunStatus = "running", report: Report | None = None) -> None:
-        with self._flushing:
-            unwritten = self._events[self._written :]
-            if not unwritten and not report:
-                return
-            with self._ctx.store.write(alone=False) as db:
-                if unwritten:
-                    rows = [{"run_id": self._run_id, **vars(event)} for event in unwritten]
-                    db.execute(events.insert(), rows)
-                if report:
-                    ended = {"status": status, "report": to_jsonable_python(report)}
-                    db.execute(runs.update().where(runs.c.id == self._run_id).values(ended))
-            self._written += len(unwritten)
+    def rows(self, run_id: int, start: int = 0) -> list[dict[str, Any]]:
+        return [{"run_id": run_id, **vars(event)} for event in self._events[start:]]
 
 
-def start(ctx: Context, conversation: str, request: str) -> Run:
-    process = ctx.leases.me()
-    with ctx.store.write() as db:
-        theirs = (runs.c.conversation == conversation, runs.c.user_id != ctx.actor.id)
-        if db.scalar(sa.select(runs.c.id).where(*theirs).limit(1)):
-            raise NotFound("run.unknown")
-        run_id = insert(
-            db,
-            runs,
-            conversation=conversation,
-            user_id=ctx.actor.id,
-            request=request,
-            language=ctx.language,
-            status="running",
-            process=process,
-            started_at=ctx.now(),
-            report={},
-        )
-        return load(ctx, db, run_id)
+# Built once: making a statement takes longer than running it.
+_ADD_RUN = runs.insert().returning(runs.c.id)
+_LAST_TURN = (
+    sa.select(runs.c.user_id, runs.c.language)
+    .where(runs.c.conversation == sa.bindparam("conversation"))
+    .order_by(runs.c.id.desc())
+    .limit(1)
+)
+_STANDINGS = sa.select(
+    *runs.c["id", "status", "process", "stop_requested"],
+    sa.select(sa.func.coalesce(sa.func.max(events.c.seq) + 1, 0))
+    .where(events.c.run_id == runs.c.id)
+    .scalar_subquery(),
+).where(runs.c.id.in_(sa.bindparam("ids", expanding=True)))
+
+
+def language_so_far(ctx: Context, db: Db, conversation: str) -> Language | None:
+    """That of the conversation's last turn; None if it is new. Refuses somebody else's."""
+    last = db.execute(_LAST_TURN, {"conversation": conversation}).first()
+    if last and last.user_id != ctx.actor.id:
+        raise NotFound("run.unknown")
+    return last.language if last else None
+
+
+def add(ctx: Context, db: Db, conversation: str, request: str, journal: Journal) -> Run:
+    """`db` writes alone, so that no earlier turn of the conversation is still uncommitted."""
+    values = {
+        "conversation": conversation,
+        "user_id": ctx.actor.id,
+        "request": request,
+        "language": ctx.language,
+        "status": "running",
+        "process": ctx.leases.me(),
+        "stop_requested": False,
+        "started_at": ctx.now(),
+        "report": {},
+    }
+    run_id = db.execute(_ADD_RUN, values).scalar_one()
+    db.execute(events.insert(), journal.rows(run_id))
+    return Run.model_validate({"id": run_id, **values})
+
+
+def standings(db: Db, run_ids: Collection[int]) -> dict[int, Standing]:
+    return {row.id: Standing(*row) for row in db.execute(_STANDINGS, {"ids": list(run_ids)})}
 
 
 def load(ctx: Context, db: Db, run_id: int) -> Run:
@@ -181,11 +206,14 @@ def _own(ctx: Context, db: Db, wanted: sa.ColumnElement[bool], limit: int) -> li
     rows = db.execute(query.order_by(runs.c.id.desc()).limit(limit))
     found = [Run.model_validate(row._mapping) for row in rows]
     return [
-        run.model_copy(update={"status": "stopped"})
-        if run.status == "running" and not ctx.leases.alive(run.process)
-        else run
+        _abandoned(run) if run.status == "running" and not ctx.leases.alive(run.process) else run
         for run in found
     ]
+
+
+def _abandoned(run: Run) -> Run:
+    report = Report(blocks=(Paragraph(say("run.abandoned"), "warning"),))
+    return run.model_copy(update={"status": "failed", "report": report})
 
 
 def events_of(db: Db, run_id: int, start: int = 0) -> list[Event]:

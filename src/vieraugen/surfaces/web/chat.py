@@ -1,16 +1,14 @@
 """The chat page. It only ever shows what the run's journal holds, so a reload loses nothing."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Header, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import TypeAdapter
 
 from vieraugen.assistant import chat
-from vieraugen.core import cards, runs
+from vieraugen.core import cards, following, runs
 from vieraugen.core.blocks import Block
 from vieraugen.core.context import Context
 from vieraugen.core.runs import Event, Run
@@ -19,7 +17,6 @@ from vieraugen.surfaces.web.shell import Ctx, fragment, redirect, render
 
 router = APIRouter()
 _SHOWN_RUNS = 200
-_POLL_SECONDS = 0.08
 _BLOCKS: TypeAdapter[Block] = TypeAdapter(Block)
 
 
@@ -75,20 +72,12 @@ def stop(ctx: Ctx, id: int) -> None:
 async def events(
     request: Request, ctx: Ctx, id: int, last_event_id: Annotated[int, Header()] = -1
 ) -> AsyncIterator[ServerSentEvent]:
-    def news(start: int) -> tuple[Run, list[Event]]:
-        with ctx.store.read() as db:
-            return runs.load(ctx, db, id), runs.events_of(db, id, start)
-
-    while True:
-        run, fresh = await run_in_threadpool(news, last_event_id + 1)
+    async for run, fresh in following.news(ctx, id, last_event_id + 1):
         for event in fresh:
-            last_event_id = event.seq
             if (data := _for_page(request, run, event)) is not None:
                 yield ServerSentEvent(data=data, event=event.kind, id=str(event.seq))
         if run.status != "running":
             yield ServerSentEvent(data=fragment(request, "chat_turn.html", run=run), event="end")
-            return
-        await asyncio.sleep(_POLL_SECONDS)
 
 
 def _for_page(request: Request, run: Run, event: Event) -> str | None:

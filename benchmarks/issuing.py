@@ -3,7 +3,7 @@
 Both sides add up the lines, write the XML, check it against the schema, set the same DIN 5008
 letter with a GiroCode (`issuing.html` is the peer's), and embed the XML in a PDF/A-3. Only
 Vieraugen also runs the official business rules, which it does on a second core. Every invoice has
-other texts and amounts, so that no cache serves either side.
+other texts and amounts, so that a cache can serve only what all of a firm's invoices share.
 """
 
 import io

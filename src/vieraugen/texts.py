@@ -8,16 +8,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
-
-if TYPE_CHECKING:
-    from babel import Locale
+from typing import Literal
 
 Language = Literal["de", "en"]
 LANGUAGES: tuple[Language, ...] = ("de", "en")
 _LOCALES = {"de": "de_DE", "en": "en_GB"}
+_GERMAN_SEPARATORS = str.maketrans(",.", ".,")
 
 
 @dataclass(frozen=True)
@@ -60,15 +58,11 @@ def join(parts: Iterable[object], separator: str = ", ") -> Text:
 
 def money(amount: Decimal, currency: str | None = "EUR") -> Text:
     """Two decimals, or more where a unit price has them. Without a currency, the bare amount."""
-    from babel.numbers import format_currency, format_decimal
-
-    de, en = (
-        format_currency(amount, currency, locale=locale, decimal_quantization=False)
-        if currency
-        else format_decimal(amount, "#,##0.00", locale=locale, decimal_quantization=False)
-        for locale in map(_locale, LANGUAGES)
-    )
-    return Text(de, en)
+    written = []
+    for language in LANGUAGES:
+        before, after, decimals = _currency_style(currency, amount.is_signed(), language)
+        written.append(f"{before}{_number(amount.copy_abs(), decimals, language)}{after}")
+    return Text(*written)
 
 
 def show(value: object, language: Language) -> str:
@@ -85,19 +79,35 @@ def show(value: object, language: Language) -> str:
         case date():
             return f"{value:%d.%m.%Y}" if language == "de" else value.isoformat()
         case Decimal():
-            from babel.numbers import format_decimal
-
-            return format_decimal(value, locale=_locale(language), decimal_quantization=False)
+            return _number(value, 0, language)
         case _:
             return str(value)
 
 
-@cache
-def _locale(language: Language) -> "Locale":
-    """Given a name instead, Babel would parse it anew for every number."""
-    from babel import Locale
+def _number(value: Decimal, least_decimals: int, language: Language) -> str:
+    """Never rounded. Babel's own formatting takes twenty times as long, which long tables show."""
+    whole, _, fraction = f"{value:,f}".partition(".")
+    fraction = fraction.rstrip("0").ljust(least_decimals, "0")
+    english = f"{whole}.{fraction}" if fraction else whole
+    return english.translate(_GERMAN_SEPARATORS) if language == "de" else english
 
-    return Locale.parse(_LOCALES[language])
+
+@lru_cache(maxsize=256)
+def _currency_style(
+    currency: str | None, negative: bool, language: Language
+) -> tuple[str, str, int]:
+    """What stands before and after the digits, and the currency's decimals."""
+    if not currency:
+        return "-" if negative else "", "", 2
+    from babel import Locale, numbers
+
+    locale = Locale.parse(_LOCALES[language])
+    pattern = locale.currency_formats["standard"]
+    symbol = numbers.get_currency_symbol(currency.upper(), locale)
+    before, after = (
+        side[negative].replace("¤", symbol) for side in (pattern.prefix, pattern.suffix)
+    )
+    return before, after, numbers.get_currency_precision(currency)
 
 
 @cache

@@ -36,12 +36,13 @@ def test_a_long_invoice_repeats_its_heading_and_counts_its_pages(office):
     texts = [page.get_text_bounded() for page in pages(office, invoice)]
     assert len(texts) == 3
     for number, text in enumerate(texts, 1):
-        assert "Einzelpreis" in text and f"Seite {number} von 3" in text
+        assert "Einzelpreis" in text and f"{invoice.number} · Seite {number} von 3" in text
     assert all(f"Posten {n}." in "".join(texts) for n in range(60))
 
 
 def test_text_stays_text_in_any_european_script(office):
     said = ['#read("/etc/hostname") *fett* $x$', "Işık Łódź Ωμέγα Москва", "<b>&amp;</b> // @x"]
+    said += ['C:\\neu\\u{41} \\"))) #panic()', "Ende \\"]
     [page] = pages(office, issue(office, *(line(description=text) for text in said)))
     assert all(text in page.get_text_bounded() for text in said)
 

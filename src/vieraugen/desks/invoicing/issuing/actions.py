@@ -10,6 +10,7 @@ from vieraugen.desks.invoicing import articles, invoices, offers
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.drafts import CancelDraft, InvoiceDraft, OfferDraft
 from vieraugen.desks.invoicing.issuing import card, checks, complete, filing, history, trial
+from vieraugen.desks.invoicing.issuing.letterhead import logo_of
 from vieraugen.desks.invoicing.output import letter
 from vieraugen.desks.invoicing.snapshot import Invoice
 from vieraugen.services import contacts
@@ -33,7 +34,7 @@ class _Issue(Action[D, Invoice]):
         # The official rules would only repeat those errors, in words that are harder to act on.
         if errors_in(finding for check in own for finding in check.findings):
             return
-        yield from trial.verdict(trial.specimen(payload, ctx.today()), trial.logo_of(db, payload))
+        yield from trial.verdict(trial.specimen(payload, ctx.today()), logo_of(db, payload))
 
     def summary(self, payload: Invoice) -> Text:
         return card.summary(payload)
@@ -55,7 +56,7 @@ class _Issue(Action[D, Invoice]):
 
     def sample(self, ctx: Context, payload: Invoice) -> bytes:
         with ctx.store.read() as db:
-            logo = trial.logo_of(db, payload)
+            logo = logo_of(db, payload)
         return letter.render(trial.specimen(payload, ctx.today()), logo, sample=True)
 
 

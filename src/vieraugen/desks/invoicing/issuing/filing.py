@@ -3,7 +3,7 @@
 from vieraugen.core.actions import Delivery, FollowUp
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import invoices, offers, wording
-from vieraugen.desks.invoicing.issuing.trial import logo_of
+from vieraugen.desks.invoicing.issuing.letterhead import logo_of
 from vieraugen.desks.invoicing.output import files, xml
 from vieraugen.desks.invoicing.snapshot import Issued
 from vieraugen.services import contacts, documents

@@ -3,8 +3,10 @@
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing.company import Letterhead
 from vieraugen.desks.invoicing.output.pictures import printable_logo
+from vieraugen.desks.invoicing.snapshot import Invoice
 from vieraugen.desks.invoicing.uploads import FileGiven, read_upload
 from vieraugen.services import documents
+from vieraugen.store.database import Db
 
 
 def set_logo(ctx: Context, file: FileGiven | None) -> None:
@@ -16,3 +18,7 @@ def set_logo(ctx: Context, file: FileGiven | None) -> None:
         with ctx.store.write() as db:
             logo = documents.add(ctx, db, "logo.png", "image/png", png)
     Letterhead(logo=logo).save(ctx)
+
+
+def logo_of(db: Db, invoice: Invoice) -> bytes | None:
+    return documents.load(db, invoice.seller.logo).content if invoice.seller.logo else None

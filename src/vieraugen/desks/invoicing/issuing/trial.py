@@ -9,8 +9,6 @@ from vieraugen.core.findings import Checked, Finding, ran
 from vieraugen.desks.invoicing.output import files, xml
 from vieraugen.desks.invoicing.snapshot import Invoice, Issued
 from vieraugen.errors import BadInput
-from vieraugen.services import documents
-from vieraugen.store.database import Db
 from vieraugen.texts import say
 
 
@@ -22,10 +20,6 @@ class Trial:
 
 def specimen(invoice: Invoice, today: date) -> Issued:
     return invoice.issued(say("letter.draft")(invoice.language), today)
-
-
-def logo_of(db: Db, invoice: Invoice) -> bytes | None:
-    return documents.load(db, invoice.seller.logo).content if invoice.seller.logo else None
 
 
 @lru_cache(maxsize=16)

@@ -26,18 +26,15 @@ def render(invoice: Issued, logo: bytes | None = None, *, sample: bool = False) 
     """A PDF/A-3b. Raises `BadInput` if no font has one of the characters."""
     import typst
 
-    letter = _letter(invoice, sample)
-    inputs = {
-        "letter": json.dumps(letter, default=lambda value: show(value, invoice.language)),
+    letter = _letter(invoice, sample) | {
         "logo": pictures.as_svg(logo) if logo else "",
         "giro": "" if sample else pictures.giro_code(invoice),
     }
+    source = _call(json.dumps(letter, default=lambda value: show(value, invoice.language)))
     made = datetime.combine(invoice.issue_date, time(), UTC)
     try:
         with _one_at_a_time:
-            pdf = _compiler().compile(
-                sys_inputs=inputs, pdf_standards="a-3b", timestamp=made, pdf_tags=False
-            )
+            pdf = _compiler().compile(source, pdf_standards="a-3b", timestamp=made, pdf_tags=False)
     except typst.TypstError as error:
         if missing := _MISSING_GLYPH.search(error.message):
             raise BadInput("letter.missing_glyph", text=missing[1]) from None
@@ -46,12 +43,21 @@ def render(invoice: Issued, logo: bytes | None = None, *, sample: bool = False) 
     return pdf
 
 
+def _call(letter: str) -> bytes:
+    """The JSON as one string literal, in which only these two characters have a meaning.
+
+    Typst's `sys_inputs` would be plainer, but a change to them voids all that it has cached.
+    """
+    literal = letter.replace("\\", "\\\\").replace('"', '\\"')
+    return f'#import "letter.typ": typeset\n#typeset(json(bytes("{literal}")))'.encode()
+
+
 @cache
 def _compiler() -> "typst.Compiler":
     import typst
 
     fonts = typst.Fonts(include_system_fonts=False, font_paths=[_HERE / "fonts"])
-    return typst.Compiler(_HERE / "letter.typ", font_paths=fonts)
+    return typst.Compiler(root=_HERE, font_paths=fonts)
 
 
 def _letter(invoice: Issued, sample: bool) -> dict[str, object]:

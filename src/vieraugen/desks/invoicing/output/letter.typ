@@ -1,5 +1,7 @@
 // A business letter after DIN 5008, form B. All text comes from `letter.py`, as strings.
-#let letter = json(bytes(sys.inputs.letter))
+//
+// Typst reuses what it has set before, such as the letterhead and the footer, but only under the
+// same styles. So no `set` rule that spans the page may hold anything of a single invoice.
 #let accent = rgb("#1f3a5f")
 #let quiet = luma(95)
 #let hairline = 0.4pt + luma(200)
@@ -14,46 +16,41 @@
 #let picture(svg, ..size) = image(bytes(svg), format: "svg", ..size)
 #let mark(from-top, length) = place(top + left, dx: 4mm, dy: from-top, line(length: length, stroke: hairline))
 
-#set document(title: letter.title, author: letter.seller)
-#set text(font: "Open Sans", size: 9.5pt, lang: letter.language)
-#set par(leading: 0.6em, spacing: 1.2em)
-#set page(
-  paper: "a4",
-  margin: (left: 25mm, right: 20mm, top: 20mm, bottom: 38mm),
-  background: {
-    mark(105mm, 4mm)
-    mark(148.5mm, 6mm)
-    mark(210mm, 4mm)
-    if letter.watermark != "" { rotate(-35deg, text(80pt, luma(236), strong(letter.watermark))) }
-  },
-  footer-descent: 4mm,
-  footer: {
-    set text(6.8pt, quiet)
-    set block(spacing: 2mm)
-    context {
-      let (current, last) = (counter(page).get().first(), counter(page).final().first())
-      let page-of = letter.page_of.replace("#1", str(current)).replace("#2", str(last))
-      block(width: 100%, height: 2mm, if last > 1 { align(right, letter.title + " · " + page-of) })
-    }
-    line(length: 100%, stroke: hairline)
-    grid(columns: letter.footer.len(), column-gutter: 1fr, inset: (right: 2mm), ..letter.footer.map(lines => lines.join("\n")))
-  },
-)
+#let background(watermark) = {
+  mark(105mm, 4mm)
+  mark(148.5mm, 6mm)
+  mark(210mm, 4mm)
+  if watermark != "" { rotate(-35deg, text(80pt, luma(236), strong(watermark))) }
+}
 
-// The letterhead ends 45 mm from the top, where the address window begins.
-#block(width: 100%, height: 25mm, below: 0mm, align(right, if sys.inputs.logo != "" {
-  let logo = picture(sys.inputs.logo, height: 20mm)
-  context move(dy: -3mm, if measure(logo).width > 65mm { picture(sys.inputs.logo, width: 65mm) } else { logo })
+#let footer(columns, page-of) = {
+  set text(6.8pt, quiet)
+  set block(spacing: 2mm)
+  block(width: 100%, height: 2mm, context {
+    let (current, last) = (counter(page).get().first(), counter(page).final().first())
+    if last > 1 {
+      let position = page-of.replace("#1", str(current)).replace("#2", str(last))
+      align(right, query(<title>).first().value + " · " + position)
+    }
+  })
+  line(length: 100%, stroke: hairline)
+  grid(columns: columns.len(), column-gutter: 1fr, inset: (right: 2mm), ..columns.map(lines => lines.join("\n")))
+}
+
+// It ends 45 mm from the top, where the address window begins.
+#let letterhead(seller, logo) = block(width: 100%, height: 25mm, below: 0mm, align(right, if logo != "" {
+  let tall = picture(logo, height: 20mm)
+  context move(dy: -3mm, if measure(tall).width > 65mm { picture(logo, width: 65mm) } else { tall })
 } else {
-  text(if letter.seller.len() > 80 { 10pt } else { 15pt }, accent, strong(letter.seller))
+  text(if seller.len() > 80 { 10pt } else { 15pt }, accent, strong(seller))
 }))
 
-#grid(
+#let window-and-facts(return-address, address, facts) = grid(
   columns: (80mm, 20mm, 65mm),
   {
-    let size = if letter.return_address.clusters().len() > 62 { 5.8pt } else { 6.8pt }
-    block(height: 17.7mm, spacing: 0mm, inset: (bottom: 3mm), align(bottom, text(size, quiet, letter.return_address)))
-    text(10pt, stacked(letter.address))
+    let size = if return-address.clusters().len() > 62 { 5.8pt } else { 6.8pt }
+    block(height: 17.7mm, spacing: 0mm, inset: (bottom: 3mm), align(bottom, text(size, quiet, return-address)))
+    text(10pt, stacked(address))
   },
   // Holds the subject down to its place, below the window.
   block(height: 48mm),
@@ -62,43 +59,64 @@
     align: (left, right),
     column-gutter: 3mm,
     row-gutter: 2mm,
-    ..letter.facts.map(((name, value)) => (text(quiet, name), wrapped(value))).flatten(),
+    ..facts.map(((name, value)) => (text(quiet, name), wrapped(value))).flatten(),
   ))),
 )
-
-#block(above: 6mm, below: 5mm, text(14pt, accent, strong(letter.title)))
-#letter.introduction
 
 #let description(body) = {
   let (name, ..details) = body.split("\n")
   wrapped(name)
   if details != () { linebreak() + text(8.5pt, quiet, stacked(details)) }
 }
-#table(
+
+#let positions(head, lines) = table(
   columns: (auto, 1fr, auto, auto, auto, auto),
   align: (left, left, right, right, right, right),
   inset: (x, _) => (y: 2.2mm, left: if x == 0 { 0mm } else { 4mm }, right: 0mm),
   stroke: (_, y) => (bottom: if y == 0 { 0.8pt + accent } else { hairline }),
-  table.header(..letter.head.map(name => text(8.5pt, accent, strong(name)))),
-  ..letter.lines.map(((number, body, ..figures)) => (number, description(body), ..figures)).flatten(),
+  table.header(..head.map(name => text(8.5pt, accent, strong(name)))),
+  ..lines.map(((number, body, ..figures)) => (number, description(body), ..figures)).flatten(),
 )
 
-#align(right, block(above: 2mm, breakable: false, grid(
+#let sums(totals) = align(right, block(above: 2mm, breakable: false, grid(
   columns: 2,
   align: (left, right),
   inset: (x, _) => (y: 1.5mm, left: x * 12mm),
-  ..letter.totals.slice(0, -1).flatten(),
+  ..totals.slice(0, -1).flatten(),
   grid.hline(stroke: 0.8pt + accent),
-  ..letter.totals.last().map(cell => pad(top: 1mm, text(10.5pt, strong(cell)))),
+  ..totals.last().map(cell => pad(top: 1mm, text(10.5pt, strong(cell)))),
 )))
 
-#v(3mm)
-#for paragraph in letter.closing.slice(0, -1) { par(wrapped(paragraph)) }
-#block(breakable: false, if sys.inputs.giro == "" { letter.closing.last() } else {
+#let payment(terms, giro, caption) = block(breakable: false, if giro == "" { terms } else {
   grid(
     columns: (1fr, 24mm),
     column-gutter: 10mm,
-    par(letter.closing.last()) + par(text(8.5pt, quiet, letter.giro_caption)),
-    picture(sys.inputs.giro, width: 24mm),
+    par(terms) + par(text(8.5pt, quiet, caption)),
+    picture(giro, width: 24mm),
   )
 })
+
+#let typeset(letter) = {
+  set text(font: "Open Sans", size: 9.5pt, lang: letter.language)
+  set par(leading: 0.6em, spacing: 1.2em)
+  set page(
+    paper: "a4",
+    margin: (left: 25mm, right: 20mm, top: 20mm, bottom: 38mm),
+    background: background(letter.watermark),
+    footer-descent: 4mm,
+    footer: footer(letter.footer, letter.page_of),
+  )
+  letterhead(letter.seller, letter.logo)
+  {
+    set document(title: letter.title, author: letter.seller)
+    [#metadata(letter.title)<title>]
+  }
+  window-and-facts(letter.return_address, letter.address, letter.facts)
+  block(above: 6mm, below: 5mm, text(14pt, accent, strong(letter.title)))
+  if letter.introduction != "" { par(letter.introduction) }
+  positions(letter.head, letter.lines)
+  sums(letter.totals)
+  v(3mm)
+  for paragraph in letter.closing.slice(0, -1) { par(wrapped(paragraph)) }
+  payment(letter.closing.last(), letter.giro, letter.giro_caption)
+}

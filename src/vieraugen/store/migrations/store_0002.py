@@ -57,7 +57,8 @@ def upgrade() -> None:
         batch_op.add_column(sa.Column("name", sa.String(), server_default="", nullable=False))
         batch_op.add_column(sa.Column("scopes", sa.JSON(none_as_null=True), nullable=True))
 
-    with op.batch_alter_table("users", schema=None) as batch_op:
+    # To copy the table, Alembic would have to drop it, which the rows that refer to it forbid.
+    with op.batch_alter_table("users", recreate="never") as batch_op:
         batch_op.add_column(sa.Column("email", sa.String(), nullable=True))
         batch_op.add_column(sa.Column("roles", sa.JSON(), server_default="{}", nullable=False))
         batch_op.add_column(

@@ -21,6 +21,7 @@ from vieraugen.core.desk import GENERAL_AGENT
 from vieraugen.core.recording import Recording
 from vieraugen.core.records import CONTROL_CHARACTERS
 from vieraugen.core.runs import Journal, Report, Run, RunStatus
+from vieraugen.core.tools import Tool
 from vieraugen.core.turn import Turn
 from vieraugen.errors import BadInput, VieraugenError
 from vieraugen.models import Model
@@ -32,8 +33,13 @@ LONGEST_REQUEST = 4000
 _HISTORY_RUNS = 8
 
 
-def start(ctx: Context, request: str, conversation: str | None = None) -> tuple[Run, Future[Run]]:
-    """Returns at once, with the first status on record. The future gives the finished run."""
+def start(
+    ctx: Context, request: str, conversation: str | None = None, tool: Tool | None = None
+) -> tuple[Run, Future[Run]]:
+    """Returns at once, with the first status on record. The future gives the finished run.
+
+    With `tool`, the caller has chosen it, and the supervisor plans nothing.
+    """
     if len(request) > LONGEST_REQUEST:
         raise BadInput("assistant.too_long", most=LONGEST_REQUEST)
     request = CONTROL_CHARACTERS.sub(" ", request).strip()
@@ -48,7 +54,7 @@ def start(ctx: Context, request: str, conversation: str | None = None) -> tuple[
         so_far = runs.language_so_far(ctx, db, conversation)
         ctx = ctx.speaking(language_of(request, so_far or ctx.language))
         run = runs.add(ctx, db, conversation, request, journal)
-    return run, submit(_conduct(ctx, run, journal, is_first=so_far is None))
+    return run, submit(_conduct(ctx, run, journal, tool, is_first=so_far is None))
 
 
 def new_conversation() -> str:
@@ -67,8 +73,10 @@ async def warm(ctx: Context) -> None:
         await model.warm(prompts)
 
 
-async def _conduct(ctx: Context, run: Run, journal: Journal, is_first: bool) -> Run:
-    work = asyncio.ensure_future(_answer(ctx, run, journal, is_first))
+async def _conduct(
+    ctx: Context, run: Run, journal: Journal, tool: Tool | None, is_first: bool
+) -> Run:
+    work = asyncio.ensure_future(_answer(ctx, run, journal, tool, is_first))
     recording = Recording(ctx, run, journal, on_stop=work.cancel)
     status: RunStatus = "failed"
     try:
@@ -86,7 +94,9 @@ async def _conduct(ctx: Context, run: Run, journal: Journal, is_first: bool) -> 
     return await recording.end(status, _report(journal))
 
 
-async def _answer(ctx: Context, run: Run, journal: Journal, is_first: bool) -> None:
+async def _answer(
+    ctx: Context, run: Run, journal: Journal, tool: Tool | None, is_first: bool
+) -> None:
     def earlier() -> list[Run]:
         with ctx.store.read() as db:
             return runs.in_conversation(ctx, db, run.conversation, _HISTORY_RUNS, before=run.id)
@@ -100,7 +110,7 @@ async def _answer(ctx: Context, run: Run, journal: Journal, is_first: bool) -> N
         await following.end_of(ctx, running[-1].id)
         history = await asyncio.to_thread(earlier)
     graph, model = await asyncio.to_thread(ready)
-    await graph.follow(Turn(ctx, run, journal, tuple(history), "", model, run.request))
+    await graph.follow(Turn(ctx, run, journal, tuple(history), "", model, run.request), tool)
 
 
 def _report(journal: Journal) -> Report:

@@ -21,6 +21,7 @@ from vieraugen.assistant import agent, planning
 from vieraugen.assistant.planning import Plan, Step
 from vieraugen.core.blocks import Paragraph
 from vieraugen.core.desk import GENERAL_AGENT
+from vieraugen.core.tools import Tool
 from vieraugen.core.turn import Turn
 from vieraugen.texts import say
 
@@ -43,14 +44,17 @@ class State(TypedDict):
     course: Course
 
 
-async def follow(turn: Turn) -> None:
-    ctx = turn.ctx
+async def follow(turn: Turn, chosen: Tool | None = None) -> None:
+    ctx, course = turn.ctx, Course(turn)
+    if chosen:
+        course.waiting = [Step(chosen, turn.request)]
+        course.plan = Plan(tuple(course.waiting))
     agents = frozenset(tool.agent for tool in ctx.registry.tools.values())
     graph = _graph(agents - {GENERAL_AGENT}, supervised=not ctx.settings.disable_supervisor)
     # LangSmith would send every run away if its variables happened to be set.
     with tracing_context(enabled=False):
         limit = 2 * ctx.settings.max_hops + 4
-        await graph.ainvoke({"course": Course(turn)}, {"recursion_limit": limit})
+        await graph.ainvoke({"course": course}, {"recursion_limit": limit})
 
 
 @cache

@@ -45,11 +45,15 @@ def field_label(name: str) -> Text:
     return label(f"field.{name}", name)
 
 
-def _explain(fault: Any) -> Text:
-    place = join((p + 1 if isinstance(p, int) else field_label(p) for p in fault["loc"]), " › ")
+def cause_of(fault: Any) -> Text:
+    """For one of a `ValidationError`'s errors."""
     ours = fault.get("ctx", {}).get("error")
     if isinstance(ours, VieraugenError):
-        cause = ours.text
-    else:
-        cause = label(f"invalid.{fault['type']}", fault["msg"])
+        return ours.text
+    return label(f"invalid.{fault['type']}", fault["msg"])
+
+
+def _explain(fault: Any) -> Text:
+    place = join((p + 1 if isinstance(p, int) else field_label(p) for p in fault["loc"]), " › ")
+    cause = cause_of(fault)
     return say("invalid.at", place=place, cause=cause) if fault["loc"] else cause

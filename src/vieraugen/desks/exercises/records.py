@@ -132,12 +132,12 @@ def load_estate(db: Db, exercise_id: int) -> Estate:
     return Estate(map(Asset.model_validate, _column(db, exercise_id, exercises.c.assets)))
 
 
-def listing(db: Db) -> list[tuple[datetime, Exercise]]:
+def listing(db: Db, *wanted: sa.ColumnElement[bool]) -> list[tuple[datetime, Exercise]]:
     """Newest first, each with the time it was made."""
     chosen = sa.select(exercises.c.id, exercises.c.created_at, exercises.c.exercise)
     return [
         (row.created_at, Exercise.model_validate({**row.exercise, "id": row.id}))
-        for row in db.execute(chosen.order_by(exercises.c.id.desc()))
+        for row in db.execute(chosen.where(*wanted).order_by(exercises.c.id.desc()))
     ]
 
 

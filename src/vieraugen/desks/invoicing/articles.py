@@ -49,8 +49,8 @@ def find(db: Db, name_or_number: str) -> Article | None:
     return _one(db, articles.c.name_key == key) or _one(db, articles.c.number_key == key)
 
 
-def listing(db: Db) -> list[Article]:
-    stored = db.scalars(sa.select(articles.c.details).order_by(articles.c.name_key))
+def listing(db: Db, *wanted: sa.ColumnElement[bool]) -> list[Article]:
+    stored = db.scalars(sa.select(articles.c.details).where(*wanted).order_by(articles.c.name_key))
     return [Article.model_validate(details) for details in stored]
 
 

@@ -38,7 +38,7 @@ def newest(
     db: Db, today: date, search: str = "", limit: int | None = None, offset: int = 0
 ) -> list[Listed]:
     """`search` is an invoice's number or its counter, or the start of a customer's words."""
-    wanted = [_matching(db, search.strip())] if search.strip() else []
+    wanted = [matching(db, search.strip())] if search.strip() else []
     return select(db, today, *wanted, limit=limit, offset=offset)
 
 
@@ -73,7 +73,7 @@ def as_table(found: list[Listed]) -> Table:
     return Table.of([say(f"invoice.column.{name}") for name in names], rows, (4, 5), links)
 
 
-def _matching(db: Db, search: str) -> sa.ColumnElement[bool]:
+def matching(db: Db, search: str) -> sa.ColumnElement[bool]:
     numbered = numbering.named(invoices, search)
     if db.scalar(sa.select(sa.exists().where(numbered))):
         return numbered

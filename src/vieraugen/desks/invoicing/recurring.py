@@ -75,8 +75,9 @@ def period(every: Every, first_day: date, number: int) -> tuple[date, date]:
     return first_day + step * number, first_day + step * (number + 1) - timedelta(1)
 
 
-def listing(db: Db) -> list[Schedule]:
-    return [_schedule(row) for row in db.execute(schedules.select().order_by(schedules.c.id))]
+def listing(db: Db, *wanted: sa.ColumnElement[bool]) -> list[Schedule]:
+    query = schedules.select().where(*wanted).order_by(schedules.c.id)
+    return [_schedule(row) for row in db.execute(query)]
 
 
 def load(db: Db, schedule_id: int) -> Schedule:

@@ -91,7 +91,13 @@ def by_email(db: Db, address: str) -> list[Contact]:
 
 def listing(db: Db, search: str = "", limit: int | None = None, offset: int = 0) -> list[Contact]:
     """By name. Each word of `search` begins a word of the name, person, town, address or number."""
-    query = contacts.select().where(*_searched(search)).order_by(contacts.c.name_key, contacts.c.id)
+    return by_name(db, *searched(search), limit=limit, offset=offset)
+
+
+def by_name(
+    db: Db, *wanted: sa.ColumnElement[bool], limit: int | None = None, offset: int = 0
+) -> list[Contact]:
+    query = contacts.select().where(*wanted).order_by(contacts.c.name_key, contacts.c.id)
     return [_contact(row) for row in db.execute(query.limit(limit).offset(offset))]
 
 
@@ -112,7 +118,7 @@ def begins_with(prefix: str) -> sa.ColumnElement[bool]:
     return sa.and_(word >= prefix, word <= prefix + "zzzz", word.startswith(prefix))
 
 
-def _searched(search: str) -> list[sa.ColumnElement[bool]]:
+def searched(search: str) -> list[sa.ColumnElement[bool]]:
     name = Name.read(search)
     having = (sa.select(contact_words.c.contact_id).where(begins_with(w)) for w in name.words[:10])
     return [contacts.c.id.in_(query) for query in having]

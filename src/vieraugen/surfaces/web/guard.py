@@ -66,6 +66,6 @@ class Guard:
         length = headers.get("content-length", "")
         if length.isdecimal() and int(length) > LARGEST_UPLOAD:
             return PlainTextResponse("An upload may have at most 500 MB.", 413)
-        if length not in ("", "0") and "cookie" not in headers:
+        if length not in ("", "0") and not {"cookie", "authorization"} & {*headers}:
             return PlainTextResponse("Log in first.", 401)
         return None

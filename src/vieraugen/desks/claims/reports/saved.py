@@ -107,17 +107,17 @@ def make_workbook(ctx: Context, query: Query) -> tuple[int, int]:
 
 
 def load(db: Db, report_id: int) -> Report:
-    found = _where(db, reports.c.id == report_id, 1, 0) if 0 < report_id <= LARGEST_ID else None
+    found = where(db, reports.c.id == report_id, 1, 0) if 0 < report_id <= LARGEST_ID else None
     if not found:
         raise NotFound("report.unknown", id=report_id)
     return found[0]
 
 
 def newest(db: Db, limit: int | None = None, offset: int = 0) -> list[Report]:
-    return _where(db, sa.true(), limit, offset)
+    return where(db, sa.true(), limit, offset)
 
 
-def _where(db: Db, wanted: sa.ColumnElement[bool], limit: int | None, offset: int) -> list[Report]:
+def where(db: Db, wanted: sa.ColumnElement[bool], limit: int | None, offset: int) -> list[Report]:
     query = sa.select(reports, users.c.name).join(users).where(wanted).order_by(reports.c.id.desc())
     return [
         Report(r.id, r.created_at, r.name, Text(**r.selection), r.claims, r.html, r.pdf, r.xlsx)

@@ -41,7 +41,7 @@ def add(ctx: Context, name: str, content: bytes) -> Shelved:
         raise BadInput(join(read.notes, " ") if read.notes else say("library.no_text", file=name))
     with ctx.store.write() as db:
         id = documents.add(ctx, db, name, read.media_type, content)
-        if not _listed(db, sources.c.key == str(id)):
+        if not listed(db, sources.c.key == str(id)):
             source = search.Source(COLLECTION, str(id), documents.name_of(db, id), f"/files/{id}")
             search.put(ctx, db, source, read.pages)
             audit.record(ctx, db, "document.added", f"document {id}", file=name)
@@ -59,17 +59,17 @@ def remove(ctx: Context, id: int) -> Shelved:
 
 
 def load(db: Db, id: int) -> Shelved:
-    found = _listed(db, sources.c.key == str(id))
+    found = listed(db, sources.c.key == str(id))
     if not found:
         raise NotFound("document.unknown", id=id)
     return found[0]
 
 
 def newest(db: Db, limit: int | None = None, offset: int = 0) -> list[Shelved]:
-    return _listed(db, sa.true(), limit, offset)
+    return listed(db, sa.true(), limit, offset)
 
 
-def _listed(
+def listed(
     db: Db, wanted: sa.ColumnElement[bool], limit: int | None = None, offset: int = 0
 ) -> list[Shelved]:
     own = passages.c.source_id == sources.c.id

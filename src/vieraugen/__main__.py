@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from vieraugen import desks
-from vieraugen.surfaces.cli import asking, home, proposals, serving
+from vieraugen.surfaces.cli import asking, backups, home, proposals, serving
 from vieraugen.surfaces.cli.shell import Wiring, run
 
 if TYPE_CHECKING:
@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 
 class _Wiring(Wiring):
-    def open(self) -> "AbstractContextManager[Context]":
+    def open(self, **settings: object) -> "AbstractContextManager[Context]":
         from vieraugen.opening import open_context
         from vieraugen.settings import Settings
 
-        return open_context(Settings.load())
+        return open_context(Settings.load(**settings))
 
     def fill_with_demo(self, ctx: "Context") -> None:
         from vieraugen.opening import fill_with_demo
@@ -38,7 +38,7 @@ def build() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for module in (home, serving, asking, proposals, *desks.parts("commands").values()):
+    for module in (home, backups, serving, asking, proposals, *desks.parts("commands").values()):
         app.add_typer(module.app)
     return app
 

@@ -84,6 +84,13 @@ class Action(ABC, Generic[D, P]):
     def reopen(self, ctx: Context, db: Db, record_id: int, happened: bool) -> None:
         """A person has looked at a failed effect: it did happen, or is to be tried again."""
 
+    def doubt(self, ctx: Context, db: Db, record_id: int) -> bool:
+        """A backup was restored in which the effect was still to come; it may have happened since.
+
+        An effect that must not double sees to it that `deliver` raises `Uncertain`, and says True.
+        """
+        return False
+
     def suggestions(self, ctx: Context, db: Db) -> Mapping[str, Sequence[str]]:
         """Values that the form offers, by field."""
         return {}

@@ -1,11 +1,13 @@
 """What `serve` and `worker` do in the background: queued jobs, and the desks' periodic work."""
 
+import itertools
 import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from vieraugen.core.context import Context
+from vieraugen.store.leases import leases
 
 log = logging.getLogger(__name__)
 _PERIOD_SECONDS = 60
@@ -20,12 +22,28 @@ def working(ctx: Context) -> Iterator[None]:
             run_periodic(ctx)
             stop.wait(_PERIOD_SECONDS)
 
-    with ctx.jobs.working():
+    with _seated(ctx), ctx.jobs.working():
         threading.Thread(target=keep_going, daemon=True).start()
         try:
             yield
         finally:
             stop.set()
+
+
+def live_workers(ctx: Context) -> int:
+    with ctx.store.read() as db:
+        seats = db.execute(leases.select().where(leases.c.name.startswith("worker "))).all()
+    return sum(ctx.leases.alive(seat.holder) for seat in seats)
+
+
+@contextmanager
+def _seated(ctx: Context) -> Iterator[None]:
+    """Shows others that this worker lives. The seat of a dead one goes to the next."""
+    seat = next(filter(ctx.leases.take, (f"worker {number}" for number in itertools.count(1))))
+    try:
+        yield
+    finally:
+        ctx.leases.release(seat)
 
 
 def run_periodic(ctx: Context) -> None:

@@ -9,8 +9,9 @@ from pydantic import Field, field_validator
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import Preferences
 from vieraugen.core.records import Line, Record
+from vieraugen.core.usage import Metered
 from vieraugen.council import Agent
-from vieraugen.models import connect
+from vieraugen.models import Model, connect
 from vieraugen.texts import Language, say
 
 AGENT = "council_agent"
@@ -49,13 +50,19 @@ def default_members(language: Language) -> list[Member]:
     ]
 
 
-def seated(ctx: Context, members: Sequence[Member] = ()) -> list[Agent]:
+def seated(ctx: Context, members: Sequence[Member] = (), *, in_run: bool = False) -> list[Agent]:
     """The given members, or else those of the settings page, or else three points of view."""
+
+    def model_of(member: Member) -> Model:
+        name = member.member_model
+        model = ctx.models.named(name) if name else ctx.models.for_agent(AGENT)
+        return model if in_run else Metered(ctx, AGENT, model)  # a run counts its own calls
+
     with ctx.store.read() as db:
         members = members or Seats.load(db).council_members or default_members(ctx.language)
     return [
         Agent(
-            ctx.models.named(m.member_model) if m.member_model else ctx.models.for_agent(AGENT),
+            model_of(m),
             name=m.name,
             role=m.member_role,
             weight=float(m.member_weight),

@@ -49,7 +49,7 @@ class AskCouncil(Tool):
         if not refined.passed or len(options) < 2:
             return Outcome([Question(say("council.which_options"))])
         motion = parse(Motion, {"council_question": request, "council_options": options})
-        agents = await asyncio.to_thread(members.seated, turn.ctx)
+        agents = await asyncio.to_thread(members.seated, turn.ctx, in_run=True)
         for agent in agents:
             agent.model = _Counted(replace(turn, model=agent.model))
         sitting = await asyncio.to_thread(Sitting, turn.ctx, agents, motion)

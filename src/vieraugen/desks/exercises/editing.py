@@ -11,6 +11,7 @@ from vieraugen.core import audit
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding
 from vieraugen.core.records import parse
+from vieraugen.core.usage import Metered
 from vieraugen.desks.exercises import records
 from vieraugen.desks.exercises.attack import catalogue
 from vieraugen.desks.exercises.critic import log, reading
@@ -98,7 +99,7 @@ def regenerate(ctx: Context, exercise_id: int, key: str, revision: Revision = No
     with ctx.store.read() as db:
         exercise = _draft(db, exercise_id, revision)
         rules = _rules(db, exercise)
-    index, model = _index(exercise.injects, key), ctx.models.for_agent(AGENT)
+    index, model = _index(exercise.injects, key), Metered(ctx, AGENT)
     old, calls = exercise.injects[index], 0
     if not old.narration:
         old = old.model_copy(update={"event": old.content, "narration": old.content})

@@ -111,6 +111,15 @@ def set_status(db: Db, outgoing_id: int, status: Status) -> None:
     db.execute(outgoing.update().where(*unsent).values(status=status))
 
 
+def doubt(db: Db, outgoing_id: int) -> bool:
+    """For a mail from a backup, which may have gone out after the backup was taken."""
+    [mail] = newest(db, outgoing.c.id == outgoing_id)
+    if mail.status in ("sent", "saved") or not MailSettings.load(db).route:
+        return False
+    set_status(db, outgoing_id, "unknown")
+    return True
+
+
 def _mark(ctx: Context, mail: Outgoing, status: Status) -> None:
     with ctx.store.write() as db:
         set_status(db, mail.id, status)

@@ -69,3 +69,6 @@ class SendMail(Action[MailDraft, Letter]):
 
     def reopen(self, ctx: Context, db: Db, record_id: int, happened: bool) -> None:
         outbox.set_status(db, record_id, "sent" if happened else "queued")
+
+    def doubt(self, ctx: Context, db: Db, record_id: int) -> bool:
+        return outbox.doubt(db, record_id)

@@ -30,7 +30,7 @@ class Wiring(ABC):
     language: Language = "de" if os.environ.get("VIERAUGEN_LANGUAGE") == "de" else "en"
 
     @abstractmethod
-    def open(self) -> "AbstractContextManager[Context]": ...
+    def open(self, **settings: object) -> "AbstractContextManager[Context]": ...
 
     @abstractmethod
     def fill_with_demo(self, ctx: "Context") -> None: ...
@@ -58,8 +58,8 @@ def run(app: typer.Typer, above: Wiring, arguments: list[str] | None) -> None:
 
 
 @contextmanager
-def opened() -> "Iterator[Context]":
-    with wiring.open() as ctx:
+def opened(**settings: object) -> "Iterator[Context]":
+    with wiring.open(**settings) as ctx:
         wiring.language = ctx.language
         yield ctx
 

@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 from vieraugen.core import cards, proposals
 from vieraugen.core.context import Context
 from vieraugen.core.turn import Turn
+from vieraugen.core.usage import Metered
 from vieraugen.desks.claims.fields import shown
 from vieraugen.desks.claims.records import Claim
 from vieraugen.desks.claims.triage import matching, proposing, results
@@ -33,7 +34,7 @@ def triage(ctx: Context, mail_id: int, *, background: bool = False) -> Triage:
     """With no model, code does its part alone. In the `background`, chat goes first."""
     with ctx.store.read() as db:
         reader = Reader(mailbox.load(db, mail_id))
-    model = ctx.models.for_agent(AGENT)
+    model = Metered(ctx, AGENT)
     if model.readiness().state == "off":
         return _save(ctx, reader, reader.without_model(), [say("triage.no_model")])[0]
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from vieraugen.core import audit
 from vieraugen.core.context import Context
+from vieraugen.core.usage import Metered
 from vieraugen.desks.exercises import demo_bank, records
 from vieraugen.desks.exercises.attack import catalogue
 from vieraugen.desks.exercises.critic import log
@@ -87,7 +88,7 @@ def work(ctx: Context, argument: str) -> None:
         await asyncio.to_thread(_store, ctx, progress, decisions)
 
     try:
-        workflow = Workflow(exercise, estate, known, ctx.models.for_agent(AGENT), save)
+        workflow = Workflow(exercise, estate, known, Metered(ctx, AGENT), save)
         block_on(_until_stopped(ctx, workflow))
     except StoreError:
         raise  # the job stays queued

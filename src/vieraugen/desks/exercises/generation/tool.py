@@ -12,6 +12,7 @@ from vieraugen.core.records import parse
 from vieraugen.core.refine import refine
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
+from vieraugen.core.usage import Metered
 from vieraugen.desks.exercises.generation import jobs
 from vieraugen.desks.exercises.records import LONGEST_BRIEF, Order, Scenario
 from vieraugen.errors import BadInput
@@ -36,7 +37,7 @@ def scenario_prompt(request: str) -> Prompt:
 def with_scenario_of_brief(ctx: Context, order: Order) -> tuple[Order, int]:
     """And the model calls that it took."""
     prompt = scenario_prompt(order.brief)
-    reply = block_on(ctx.models.for_agent(jobs.AGENT).complete(prompt))
+    reply = block_on(Metered(ctx, jobs.AGENT).complete(prompt))
     assert prompt.schema
     chosen = reply.parsed(prompt.schema)
     if chosen["scenario"] == _UNSTATED:

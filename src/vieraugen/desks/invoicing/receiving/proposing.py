@@ -8,6 +8,7 @@ from typing import Any
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding
 from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.usage import Metered
 from vieraugen.desks.invoicing.receiving.bills import LARGEST_AMOUNT, Figures
 from vieraugen.desks.invoicing.receiving.candidates import Candidates
 from vieraugen.desks.invoicing.receiving.reading import EInvoice
@@ -60,7 +61,7 @@ def figures_from_text(ctx: Context, found: Candidates, *, background: bool) -> P
     certain = Figures(vat_id=found.vat_id, currency=found.currency, ibans=tuple(found.ibans))
     if not found.totals:
         return Proposed(certain, Finding.warning("bill-no-amounts"))
-    model = ctx.models.for_agent(AGENT)
+    model = Metered(ctx, AGENT)
     prompt = _prompt(found, ctx.models.temperature(AGENT), background)
     assert prompt.schema
     try:

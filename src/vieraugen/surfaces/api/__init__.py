@@ -1,0 +1,1 @@
+"""The HTTP API. Its endpoints are also the MCP server's tools."""

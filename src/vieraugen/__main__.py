@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from vieraugen import desks
-from vieraugen.surfaces.cli import asking, backups, home, proposals, serving
+from vieraugen.surfaces.cli import asking, audit, backups, home, person, proposals, serving
 from vieraugen.surfaces.cli.shell import Wiring, run
 
 if TYPE_CHECKING:
@@ -38,7 +38,16 @@ def build() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for module in (home, backups, serving, asking, proposals, *desks.parts("commands").values()):
+    for module in (
+        home,
+        backups,
+        serving,
+        asking,
+        proposals,
+        audit,
+        person,
+        *desks.parts("commands").values(),
+    ):
         app.add_typer(module.app)
     return app
 

@@ -8,6 +8,7 @@ import platformdirs
 from pydantic import AliasChoices, BaseModel, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from vieraugen import secrecy
 from vieraugen.errors import BadInput
 from vieraugen.texts import Language
 
@@ -48,6 +49,11 @@ class Settings(BaseSettings):
     search_by_meaning: bool = True
     public_url: str | None = None
     token: SecretStr | None = None
+
+    def model_post_init(self, _context: object) -> None:
+        for _, value in self:
+            if isinstance(value, SecretStr):
+                secrecy.remember(value.get_secret_value())
 
     @classmethod
     def load(cls, **given: Any) -> "Settings":

@@ -12,6 +12,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
+from vieraugen.secrecy import masked
+
 Language = Literal["de", "en"]
 LANGUAGES: tuple[Language, ...] = ("de", "en")
 _LOCALES = {"de": "de_DE", "en": "en_GB"}
@@ -33,7 +35,12 @@ class Text:
 
 
 def say(key: str, /, **values: object) -> Text:
-    """The message `key`, with its placeholders filled in the way that each language writes them."""
+    """The message `key`, with its placeholders filled in the way that each language writes them.
+
+    A `cause` is another program's words, which may quote a secret of ours.
+    """
+    if "cause" in values and not isinstance(values["cause"], Text):
+        values["cause"] = masked(show(values["cause"], "en"))
     wording = catalog()[key]
     de, en = (
         wording(language).format_map({name: show(v, language) for name, v in values.items()})

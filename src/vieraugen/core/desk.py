@@ -8,6 +8,7 @@ from vieraugen.core.actions import AnyAction
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import Preferences
 from vieraugen.core.roles import OFFICE, SHARED
+from vieraugen.core.shares import Share
 from vieraugen.core.tools import FunctionTool, Tool
 from vieraugen.errors import NotFound
 
@@ -25,6 +26,7 @@ class Desk:
     other agent can hand on to them. One worker calls each `periodic` function about once a minute.
     `demo` fills an empty home, and `suggestions` are keys of requests that an empty chat offers.
     People hold their roles in the desk's name, unless it is a `service` that all desks share.
+    `shares` say what it holds about a person, and erase it.
     """
 
     name: str
@@ -38,6 +40,7 @@ class Desk:
     demo: Callable[[Context], None] | None = None
     suggestions: list[str] = field(default_factory=list)
     service: bool = False
+    shares: list[Share] = field(default_factory=list)
 
     @property
     def area(self) -> str:

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, ClassVar, Self
 import sqlalchemy as sa
 from pydantic import SecretStr
 
+from vieraugen import secrecy
 from vieraugen.core import audit
-from vieraugen.core.records import Record
+from vieraugen.core.records import Record, field_label
+from vieraugen.errors import BadInput
 from vieraugen.store.columns import metadata
 from vieraugen.store.database import Db
 
@@ -29,6 +31,11 @@ class Preferences(Record):
 
     key: ClassVar[str]
 
+    def model_post_init(self, _context: object) -> None:
+        for _, value in self:
+            if isinstance(value, SecretStr):
+                secrecy.remember(value.get_secret_value())
+
     @classmethod
     def load(cls, db: Db) -> Self:
         stored = db.scalar(sa.select(preferences.c.value).where(preferences.c.key == cls.key))
@@ -36,6 +43,9 @@ class Preferences(Record):
 
     def save(self, ctx: "Context") -> None:
         ctx.require_person()
+        for name, value in self:
+            if isinstance(value, str) and secrecy.is_url_with_secret(value):
+                raise BadInput("settings.secret_in_url", field=field_label(name))
         masked = self.model_dump(mode="json")
         secrets = {name: v.get_secret_value() for name, v in self if isinstance(v, SecretStr)}
         with ctx.store.write() as db:

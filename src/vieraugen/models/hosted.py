@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from vieraugen.errors import ModelBusy, ModelError
 from vieraugen.models.model import Model, OnText, Prompt, Reply, Usage
+from vieraugen.secrecy import masked, remember
 
 if TYPE_CHECKING:
     from pydantic_ai.messages import ModelMessage
@@ -27,6 +28,7 @@ class HostedModel(Model):
         self._provider, self._model = provider, model
         self._api_key, self._base_url, self._timeout = api_key, base_url, timeout
         self._client: Client | None = None
+        remember(api_key or os.environ.get(f"{provider.upper()}_API_KEY"))
 
     async def warm(self, prompts: list[Prompt]) -> None:
         await self._connected()
@@ -63,20 +65,15 @@ class HostedModel(Model):
         except TimeoutError:
             raise ModelBusy("model.timeout", model=self.name, seconds=self._timeout) from None
         except exceptions.ModelHTTPError as error:
-            cause = self._without_key(f"HTTP {error.status_code}: {error.body}")
+            cause = masked(f"HTTP {error.status_code}: {error.body}")[:300]
             if error.status_code < 500 and error.status_code not in _PASSING:
                 raise ModelError("model.refused", model=self.name, cause=cause) from None
             busy = ModelBusy("model.unreachable", model=self.name, cause=cause)
             busy.retry_after = error.retry_after
             raise busy from None
         except (exceptions.ModelAPIError, exceptions.UnexpectedModelBehavior) as error:
-            cause = self._without_key(error.message)
+            cause = masked(error.message)[:300]
             raise ModelBusy("model.unreachable", model=self.name, cause=cause) from None
-
-    def _without_key(self, message: str) -> str:
-        """Some servers quote the key that they refuse."""
-        key = self._api_key or os.environ.get(f"{self._provider.upper()}_API_KEY")
-        return (message.replace(key, "…") if key else message)[:300]
 
     async def _stream(self, client: "Client", prompt: Prompt, on_text: OnText) -> Reply:
         from pydantic_ai import direct

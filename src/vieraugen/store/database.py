@@ -13,6 +13,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from vieraugen.errors import BadInput, VieraugenError
+from vieraugen.secrecy import remember
 
 Db = sa.Connection
 _WRITERS_LOCK = 0x5669_6572  # any number that no other program on this database uses
@@ -29,10 +30,10 @@ class Store:
     def __init__(self, url: str) -> None:
         try:
             address = sa.make_url(url.replace("postgres://", "postgresql://", 1))
-        except sa.exc.ArgumentError:
+        except (sa.exc.ArgumentError, ValueError):
             raise BadInput("store.bad_url") from None
         if address.get_backend_name() == "postgresql":
-            address = address.set(drivername="postgresql+psycopg")
+            address = _for_postgresql(address)
         elif address.get_backend_name() != "sqlite" or not address.database:
             raise BadInput("store.bad_url")
         self.url = address
@@ -119,6 +120,18 @@ class Store:
     def close(self) -> None:
         self.closed = True
         self.engine.dispose()
+
+
+def _for_postgresql(address: sa.URL) -> sa.URL:
+    """Its password ends up in the one place where a printed address hides it."""
+    if "@" in f"{address.host}{address.database}":  # the tail of a password with an unescaped @
+        raise BadInput("store.bad_url")
+    password = address.normalized_query.get("password", [address.password])[-1]
+    remember(password)
+    address = address.difference_update_query(["password"])
+    # Without a user name, even an empty one, a URL leaves its password out.
+    user = address.username or ("" if password else None)
+    return address.set(drivername="postgresql+psycopg", username=user, password=password)
 
 
 def insert(db: Db, table: sa.Table, **values: Any) -> int:

@@ -6,6 +6,7 @@ from vieraugen.desks.claims.actions import CreateClaim, UpdateClaim
 from vieraugen.desks.claims.dataset import claims_query
 from vieraugen.desks.claims.imports.odata import ClaimsService
 from vieraugen.desks.claims.reports import tools as reports
+from vieraugen.desks.claims.share import SHARES
 from vieraugen.desks.claims.triage.desk import add_triage
 from vieraugen.desks.claims.websearch.brave import SearchWeb, WebSearchSettings, WebSearchTool
 
@@ -17,6 +18,7 @@ desk = Desk(
     plans=dict(reports.PLANS),
     planned_only=[reports.WriteReport.agent],
     suggestions=["suggestion.latest_claims", "suggestion.claims_report"],
+    shares=list(SHARES),
     demo=demo.fill,
 )
 add_triage(desk)

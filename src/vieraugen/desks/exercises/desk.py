@@ -10,6 +10,7 @@ from vieraugen.desks.exercises.generation.tool import NewExercise
 from vieraugen.desks.exercises.play.demo import play_through
 from vieraugen.desks.exercises.play.release import ReleaseExercise
 from vieraugen.desks.exercises.profile import Profile
+from vieraugen.desks.exercises.share import SHARES
 
 
 def _demo(ctx: Context) -> None:
@@ -25,5 +26,6 @@ desk = Desk(
     tools=[NewExercise()],
     jobs={jobs.JOB: jobs.work},
     preferences=[Profile],
+    shares=list(SHARES),
     demo=_demo,
 )

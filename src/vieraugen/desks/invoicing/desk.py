@@ -13,6 +13,7 @@ from vieraugen.desks.invoicing.issuing.chat.pricing import SaveArticleTool
 from vieraugen.desks.invoicing.issuing.schedules import StartRecurring, StopRecurring
 from vieraugen.desks.invoicing.library.answering import SearchDocuments
 from vieraugen.desks.invoicing.receiving import desk as receiving
+from vieraugen.desks.invoicing.share import SHARES
 
 desk = Desk(
     "invoicing",
@@ -27,6 +28,7 @@ desk = Desk(
     ],
     preferences=[Company],
     periodic=[recurring.propose_due],
+    shares=list(SHARES),
     demo=demo.fill,
     suggestions=["drafting.suggestion"],
 )

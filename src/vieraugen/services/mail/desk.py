@@ -4,11 +4,13 @@ from vieraugen.core.desk import Desk
 from vieraugen.services.mail.fetching import fetch_when_due
 from vieraugen.services.mail.send import SendMail
 from vieraugen.services.mail.settings import MailSettings
+from vieraugen.services.mail.share import MailShare
 
 desk = Desk(
     "mail",
     actions=[SendMail()],
     preferences=[MailSettings],
     periodic=[fetch_when_due],
+    shares=[MailShare()],
     service=True,
 )

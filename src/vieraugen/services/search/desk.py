@@ -6,6 +6,7 @@ from vieraugen.services.extract import Page
 from vieraugen.services.mail import arrivals
 from vieraugen.services.mail.mailbox import Mail
 from vieraugen.services.search import index, meaning
+from vieraugen.services.search.share import SearchShare
 
 
 def index_mail(ctx: Context, mail: Mail) -> None:
@@ -16,5 +17,5 @@ def index_mail(ctx: Context, mail: Mail) -> None:
         index.put(ctx, db, source, pages)
 
 
-desk = Desk("search", jobs={meaning.EMBED: meaning.embed_job}, service=True)
+desk = Desk("search", jobs={meaning.EMBED: meaning.embed_job}, shares=[SearchShare()], service=True)
 arrivals.listen(desk, index_mail)

@@ -10,9 +10,7 @@ from vieraugen.surfaces.cli.shell import Json, emit, opened, progress, tell
 from vieraugen.texts import say
 
 app = typer.Typer()
-audit_commands = typer.Typer(help="The audit log.", no_args_is_help=True)
 model_commands = typer.Typer(help="The model.", no_args_is_help=True)
-app.add_typer(audit_commands, name="audit")
 app.add_typer(model_commands, name="model")
 add_set_command(model_commands, "model")
 
@@ -48,21 +46,6 @@ def doctor(as_json: Json = False) -> None:
             mark = {"info": "ok", "warning": "!", "error": "FAIL"}[result.severity]
             tell(f"{mark:5}{result.text(ctx.language)}")
     raise typer.Exit(any(result.severity == "error" for result in results))
-
-
-@audit_commands.command()
-def verify(as_json: Json = False) -> None:
-    """Check that no entry has been changed, removed or reordered."""
-    from vieraugen.core import audit
-
-    with opened() as ctx, ctx.store.read() as db:
-        verdict = audit.verify(db)
-    if as_json:
-        problem = verdict.problem and verdict.problem.en
-        emit({"ok": verdict.ok, "entries": verdict.entries, "problem": problem})
-    else:
-        tell(verdict.problem or say("cli.audit_intact", entries=verdict.entries))
-    raise typer.Exit(not verdict.ok)
 
 
 @model_commands.command()

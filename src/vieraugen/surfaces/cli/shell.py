@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vieraugen.errors import VieraugenError
+from vieraugen.secrecy import mask_logs
 from vieraugen.texts import Language, Text, say
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def run(app: typer.Typer, above: Wiring, arguments: list[str] | None) -> None:
     """Exit status: 0 done, 1 refused or found invalid, 2 wrong usage."""
     global wiring
     wiring = above
+    mask_logs()
     try:
         app(arguments, prog_name="vieraugen")
     except VieraugenError as error:

@@ -13,6 +13,7 @@ from vieraugen.core.context import Context
 from vieraugen.errors import BadInput, Forbidden, NotFound, VieraugenError
 from vieraugen.store.database import StoreError
 from vieraugen.surfaces.web import cards, chat, files, login, settings
+from vieraugen.surfaces.web.audit import log, person
 from vieraugen.surfaces.web.guard import Guard
 from vieraugen.surfaces.web.inbox import pages as inbox
 from vieraugen.surfaces.web.shell import Link, Site, render
@@ -36,12 +37,17 @@ def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
             app.mount(f"/static/{static.parent.name}", StaticFiles(directory=static))
             styles += [f"/static/{static.parent.name}/{f.name}" for f in static.glob("*.css")]
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    app.state.site = Site(ctx, [*links, Link("nav.settings", "/settings")], panels, styles)
+    app.state.site = Site(
+        ctx,
+        [*links, Link("nav.audit", "/audit"), Link("nav.settings", "/settings")],
+        panels,
+        styles,
+    )
 
     for module in (login, *desk_pages):
         if hasattr(module, "public"):
             app.include_router(module.public)
-    for module in (login, inbox, cards, chat, files, settings, *desk_pages):
+    for module in (login, inbox, log, person, cards, chat, files, settings, *desk_pages):
         app.include_router(module.router, dependencies=[Depends(login.logged_in)])
     app.add_middleware(Guard, public_url=ctx.settings.public_url)
     for kind in (VieraugenError, HTTPException, RequestValidationError):

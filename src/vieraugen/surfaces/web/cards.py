@@ -8,6 +8,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from vieraugen.core import approval, audit, cards, inbox, proposals
 from vieraugen.core.actors import Actor
+from vieraugen.core.audit import trail
 from vieraugen.core.blocks import Block
 from vieraugen.core.cards import Proposal
 from vieraugen.core.context import Context
@@ -77,10 +78,10 @@ def _proposal_page(
 ) -> Response:
     with ctx.store.read() as db:
         card = proposals.load(ctx, db, id)
-        history, stamp = audit.history(db, card.subject), audit.last_seq(db)
+        steps, stamp = trail.of_proposal(db, card.subject), audit.last_seq(db)
         follow_ups = cards.proposals.c.id.in_(card.result.follow_ups if card.result else ())
         following = cards.where(db, follow_ups, proposals.visible(ctx))[::-1]
-    shown = {"views": views_of(ctx, [card, *following]), "history": history, "stamp": stamp}
+    shown = {"views": views_of(ctx, [card, *following]), "steps": steps, "stamp": stamp}
     return render(request, "proposal.html", 409 if problem else 200, problem=problem, **shown)
 
 

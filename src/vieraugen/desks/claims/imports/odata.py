@@ -16,6 +16,7 @@ from vieraugen.core.preferences import Preferences
 from vieraugen.core.records import Line
 from vieraugen.desks.claims.imports.files import open_table
 from vieraugen.errors import BadInput, VieraugenError
+from vieraugen.secrecy import masked
 from vieraugen.services.tables import Conventions, Table, parse_map
 
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ def _page(response: "httpx2.Response") -> dict[str, Any]:
     if response.status_code in (401, 403):
         raise ServiceError("claims.service.refused", status=response.status_code)
     if not response.is_success:
-        cause = f"HTTP {response.status_code} {response.text[:200]}"
+        cause = f"HTTP {response.status_code} {masked(response.text)[:200]}"
         raise ServiceError("claims.service.failed", cause=cause)
     try:
         page: dict[str, Any] = response.json(parse_float=Decimal)

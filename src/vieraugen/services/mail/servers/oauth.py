@@ -1,5 +1,6 @@
 """OAuth 2 access tokens (RFC 6749): by refresh token if one is set, else as the application."""
 
+from vieraugen.secrecy import remember
 from vieraugen.services.mail.settings import PATIENCE_SECONDS, MailError, MailSettings, secret
 
 
@@ -27,6 +28,7 @@ def access_token(settings: MailSettings, scope: str = "") -> str:
         raise MailError("mail.no_token", url=settings.oauth_token_url, cause=error) from None
     match answer:
         case {"access_token": str(token)}:
+            remember(token)
             return token
         case {"error_description": cause} | {"error": cause}:
             raise MailError("mail.no_token", url=settings.oauth_token_url, cause=cause)

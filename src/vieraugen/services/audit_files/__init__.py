@@ -1,0 +1,1 @@
+"""The audit log as files for an auditor: JSON Lines, a checkpoint, and a workbook."""

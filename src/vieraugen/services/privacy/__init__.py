@@ -1,0 +1,1 @@
+"""Export and erasure of a person's data, across all desks and services."""

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 import pydantic
 import sqlalchemy as sa
 
+from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.records import Record
 from vieraugen.errors import BadInput
 from vieraugen.services.query.dataset import Dataset, Field
@@ -49,7 +50,7 @@ class Query(Record):
     per: str | None = None
     filters: Annotated[tuple[Filter, ...], pydantic.Field(max_length=20)] = ()
     sort: Sort | None = None
-    limit: Annotated[int, pydantic.Field(ge=1)] | None = None
+    limit: Annotated[int, pydantic.Field(ge=1, le=LARGEST_ID)] | None = None
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,8 @@ def _grouped(db: Db, dataset: Dataset, query: Query, measured: Field, limit: int
 def _condition(dataset: Dataset, filter_: Filter) -> sa.ColumnElement[bool]:
     if filter_.test in ("contains", "lacks"):
         whole = filter_.field == ANY_TEXT
+        if not whole and dataset.field(filter_.field).kind != "text":
+            raise BadInput("query.not_text", field=dataset.field(filter_.field).label)
         text = dataset.searched if whole else sa.func.lower(dataset.field(filter_.field).column)
         spellings = {s for value in filter_.values for s in (value.lower(), value.casefold())}
         found = sa.or_(*(text.contains(s, autoescape=True) for s in sorted(spellings)))

@@ -14,6 +14,7 @@ from vieraugen.texts import say
 if TYPE_CHECKING:
     from vieraugen.core.context import Context
     from vieraugen.core.proposals import Draft
+    from vieraugen.surfaces.cards import ProposalLine
     from vieraugen.surfaces.python import Card, Proposals
 
 app = typer.Typer()
@@ -51,28 +52,10 @@ def propose(ctx: "Context", action: str, draft: "Draft", as_json: bool) -> None:
         raise typer.Exit(1)
 
 
-def card_json(ctx: "Context", card: "Card") -> dict[str, object]:
-    findings = [
-        {"rule": f.rule, "severity": f.severity, "field": f.field, "message": f.text(ctx.language)}
-        for f in card.findings
-    ]
-    line: dict[str, object] = {
-        "id": card.id,
-        "action": card.action,
-        "status": card.status,
-        "revision": card.revision,
-        "summary": card.summary(ctx.language),
-        "payload": card.payload,
-        "findings": findings,
-        "asked_by": card.requested_by,
-        "assignee": card.assignee,
-        "decided_by": card.decided_by,
-        "reason": card.reason,
-    }
-    if result := card.result:
-        line["result"] = {"state": result.state, "message": result.text(ctx.language)}
-        line |= {"files": card.files, "follow_ups": result.follow_ups}
-    return line
+def card_json(ctx: "Context", card: "Card") -> "ProposalLine":
+    from vieraugen.surfaces.cards import proposal_line
+
+    return proposal_line(card, card.files, ctx.language)
 
 
 def show_card(ctx: "Context", card: "Card") -> None:

@@ -25,6 +25,8 @@ _AT_A_TIME = 500
 @mail.command("import")
 def import_(files: list[Path], json: Json = False) -> None:
     """Import .eml and .msg files, or folders of them. A mail that is known is not added again."""
+    from vieraugen.desks.claims.triage import results
+    from vieraugen.desks.claims.triage.lines import line_of
     from vieraugen.services.mail import intake, mailbox
 
     paths = [path for given in files for path in _files_in(given)]
@@ -38,7 +40,9 @@ def import_(files: list[Path], json: Json = False) -> None:
             new, known = new + result.new, known + (not result.new)
             if json:
                 with ctx.store.read() as db:
-                    line = _line(mailbox.load(db, result.mail_id))
+                    found = mailbox.load(db, result.mail_id)
+                    triaged = results.of_mails(db, [found.id]).get(found.id)
+                line = vars(line_of(found, triaged, ctx.language))
                 shell.emit(line | {"file": result.file, "new": result.new})
     failed = len(paths) - new - known
     shell.tell(say("triage.imported", new=new, known=known, failed=failed), err=json)
@@ -71,12 +75,13 @@ def list_(
 ) -> None:
     """List the mail that came in, newest first."""
     from vieraugen.core.blocks import Table
+    from vieraugen.desks.claims.triage.lines import line_of
 
     with shell.opened() as ctx:
         found = _listed(ctx, search, limit)
         if json:
             for each, result in found:
-                shell.emit(_line(each) | _triage_line(result))
+                shell.emit(line_of(each, result, ctx.language))
             return
         head = ("triage.number", "triage.date", "mail.from", "mail.subject", "triage.category")
         rows = [(m.id, m.date, m.sender, m.title, r and r.category_title) for m, r in found]
@@ -91,14 +96,13 @@ def list_(
 @mail.command()
 def show(id: int, json: Json = False) -> None:
     """Show one mail, with the text of its attachments and what triage found."""
-    from vieraugen.desks.claims.triage import results, views
+    from vieraugen.desks.claims.triage import lines, results, views
     from vieraugen.services.mail import mailbox
 
     with shell.opened() as ctx, ctx.store.read() as db:
         found, result = mailbox.load(db, id), results.of_mails(db, [id]).get(id)
     if json:
-        texts = {"attachment_texts": [file.text for file in found.attachments]}
-        shell.emit(_line(found) | texts | _triage_line(result))
+        shell.emit(lines.whole(found, result, ctx.language))
     else:
         shell.show(views.head(found, result), *views.contents(found), *views.evidence(result))
 
@@ -113,6 +117,7 @@ def triage(
 ) -> None:
     """Sort mail, find its claim, and propose new claims, updates and replies."""
     from vieraugen.desks.claims.triage import background, sorting, views
+    from vieraugen.desks.claims.triage.lines import line_of
     from vieraugen.services.mail import mailbox
 
     with shell.opened() as ctx:
@@ -130,7 +135,7 @@ def triage(
                 with ctx.store.read() as db:
                     found = mailbox.load(db, mail_id)
                     if json:
-                        shell.emit(_line(found) | _triage_line(result))
+                        shell.emit(line_of(found, result, ctx.language))
                     else:
                         shell.show(*views.outcome(db, found, result))
                         shell.tell("")
@@ -185,18 +190,3 @@ def _listed(
             some = ids[start : start + _AT_A_TIME]
             triaged = results.of_mails(db, some)
             yield from ((m, triaged.get(m.id)) for m in mailbox.newest(db, mails.c.id.in_(some)))
-
-
-def _line(found: "Mail") -> dict[str, object]:
-    names = ("id", "subject", "sender", "sender_name", "to", "cc", "date", "text")
-    attachments = {"attachments": [file.name for file in found.attachments]}
-    return {name: getattr(found, name) for name in names} | attachments
-
-
-def _triage_line(result: "Triage | None") -> dict[str, object]:
-    names = ("category", "summary", "claim_number", "proposals")
-    fields = [
-        {"field": f.field, "value": f.value(shell.language()), "passage": f.passage.text}
-        for f in (result.fields if result else ())
-    ]
-    return {name: getattr(result, name, None) for name in names} | {"fields": fields}

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from vieraugen.core.findings import Finding
     from vieraugen.desks.invoicing.receiving.bills import Bill
     from vieraugen.desks.invoicing.receiving.examine import Verdict
+    from vieraugen.desks.invoicing.receiving.lines import BillLine
 
 bills = typer.Typer(help="Invoices that others send you.", no_args_is_help=True)
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, or folders of them.")]
@@ -33,13 +34,15 @@ def check(files: Files, kosit: Kosit = None, as_json: Json = False) -> None:
     """Check e-invoices against the official rules. Needs no set-up, and stores nothing."""
     from vieraugen.desks.invoicing.receiving.batch import examine_files
     from vieraugen.services.extract import files_in
+    from vieraugen.surfaces.findings import finding_lines
 
     count = invalid = 0
     for verdict in examine_files(files_in(files, (".xml", ".pdf")), kosit):
         count, invalid = count + 1, invalid + (not verdict.valid)
         if as_json:
             line = {"file": verdict.file, "valid": verdict.valid, **vars(verdict.heading)}
-            emit(line | {"profile": verdict.profile, "findings": _as_json(verdict.findings)})
+            findings = finding_lines(verdict.findings, language())
+            emit(line | {"profile": verdict.profile, "findings": findings})
         else:
             _tell_verdict(verdict)
     if count > 1 and not as_json:
@@ -65,7 +68,7 @@ def add(files: Files, as_json: Json = False) -> None:
                 continue
             bill = filed.bill
             if as_json:
-                emit(_bill_json(ctx, bill) | {"new": filed.is_new})
+                emit(dict(_line(ctx, bill)) | {"new": filed.is_new})
                 continue
             key = f"bill.filed_{bill.status}" if filed.is_new else "bill.filed_before"
             tell(say(key, file=path, id=bill.id, title=bill.title, proposal=bill.proposal_id))
@@ -85,7 +88,7 @@ def list_(limit: Limit = None, as_json: Json = False) -> None:
         found = Bills(ctx).list(limit)
         if as_json:
             for bill in found:
-                emit(_bill_json(ctx, bill))
+                emit(_line(ctx, bill))
             return
     head = map(field_label, ("supplier", "number", "issue_date", "total_gross", "status"))
     rows = (
@@ -109,29 +112,24 @@ def show_(id: int, as_json: Json = False) -> None:
     with opened() as ctx:
         bill, invoice = Bills(ctx).get(id), Bills(ctx).read(id)
         if as_json:
-            emit(_bill_json(ctx, bill) | {"invoice": invoice})
+            emit(dict(_line(ctx, bill)) | {"invoice": invoice})
         else:
             show(*(view_of(invoice).blocks if invoice else [facts_of(bill.figures)]))
             _tell_findings(_findings(ctx, bill))
 
 
 def _findings(ctx: "Context", bill: "Bill") -> list["Finding"]:
-    from vieraugen.desks.invoicing.receiving.flags import flags
+    from vieraugen.desks.invoicing.receiving.lines import findings_of
 
     with ctx.store.read() as db:
-        return [*flags(db, bill.id, bill.figures), *bill.findings]
+        return findings_of(db, bill)
 
 
-def _bill_json(ctx: "Context", bill: "Bill") -> dict[str, object]:
-    line = {"id": bill.id, "file": bill.file, "status": bill.status, **dict(bill.figures)}
-    line |= {"profile": bill.profile, "valid": bill.valid, "proposal": bill.proposal_id}
-    return line | {"findings": _as_json(_findings(ctx, bill))}
+def _line(ctx: "Context", bill: "Bill") -> "BillLine":
+    from vieraugen.desks.invoicing.receiving.lines import line_of
 
-
-def _as_json(findings: Iterable["Finding"]) -> list[dict[str, str]]:
-    return [
-        {"rule": f.rule, "severity": f.severity, "message": f.text(language())} for f in findings
-    ]
+    with ctx.store.read() as db:
+        return line_of(db, bill, ctx.language)
 
 
 def _tell_verdict(verdict: "Verdict") -> None:

@@ -1,13 +1,25 @@
 """The `vieraugen` command: the shell's own commands, and each desk's."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 import typer
 
 from vieraugen import desks
-from vieraugen.surfaces.cli import asking, audit, backups, home, person, proposals, serving
+from vieraugen.surfaces.cli import (
+    access,
+    asking,
+    audit,
+    backups,
+    home,
+    person,
+    proposals,
+    serving,
+    shell,
+    team,
+)
 from vieraugen.surfaces.cli.shell import Wiring, run
 
 if TYPE_CHECKING:
@@ -15,11 +27,13 @@ if TYPE_CHECKING:
 
 
 class _Wiring(Wiring):
-    def open(self, **settings: object) -> "AbstractContextManager[Context]":
+    @contextmanager
+    def open(self, **settings: object) -> "Iterator[Context]":
         from vieraugen.opening import open_context
         from vieraugen.settings import Settings
 
-        return open_context(Settings.load(**settings))
+        with open_context(Settings.load(**settings)) as ctx:
+            yield access.admit(ctx, self.command, desks.parts("commands"))
 
     def fill_with_demo(self, ctx: "Context") -> None:
         from vieraugen.opening import fill_with_demo
@@ -30,24 +44,21 @@ class _Wiring(Wiring):
         return list(desks.parts("pages", ctx.settings.disabled_desks).values())
 
 
+def _note_command(invocation: typer.Context) -> None:
+    shell.wiring.command = invocation.invoked_subcommand or ""
+
+
 def build() -> typer.Typer:
     app = typer.Typer(
+        callback=_note_command,
         help="A model proposes, code checks, a person approves, everything is on record.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for module in (
-        home,
-        backups,
-        serving,
-        asking,
-        proposals,
-        audit,
-        person,
-        *desks.parts("commands").values(),
-    ):
+    own = (home, backups, serving, asking, proposals, team, audit, person)
+    for module in (*own, *desks.parts("commands").values()):
         app.add_typer(module.app)
     return app
 

@@ -10,6 +10,7 @@ from vieraugen.core import audit
 from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk
 from vieraugen.core.records import parse
+from vieraugen.core.roles import OFFICE
 from vieraugen.desks.claims.api import Claims
 from vieraugen.desks.claims.triage.api import Mailbox
 from vieraugen.desks.exercises.api import Exercises
@@ -31,15 +32,6 @@ class Office:
         self.ctx, self._stack = ctx, stack
         # Left to the garbage collector at exit, closing would wait for a thread that has ended.
         atexit.register(stack.close)
-        self.proposals = Proposals(ctx)
-        self.invoices = Invoices(ctx)
-        self.contacts = Contacts(ctx)
-        self.books = Books(ctx)
-        self.bills = Bills(ctx)
-        self.documents = Documents(ctx)
-        self.claims = Claims(ctx)
-        self.mail = Mailbox(ctx)
-        self.exercises = Exercises(ctx)
 
     @classmethod
     def open(
@@ -56,9 +48,45 @@ class Office:
         chosen, stack = Settings.load(home=home, model=name, **settings), ExitStack()
         return cls(stack.enter_context(open_context(chosen, fixed, clock, tuple(desks))), stack)
 
+    @property
+    def proposals(self) -> Proposals:
+        return Proposals(self._admitted())
+
+    @property
+    def invoices(self) -> Invoices:
+        return Invoices(self._admitted("invoicing"))
+
+    @property
+    def contacts(self) -> Contacts:
+        return Contacts(self._admitted("invoicing"))
+
+    @property
+    def books(self) -> Books:
+        return Books(self._admitted("invoicing"))
+
+    @property
+    def bills(self) -> Bills:
+        return Bills(self._admitted("invoicing"))
+
+    @property
+    def documents(self) -> Documents:
+        return Documents(self._admitted("invoicing"))
+
+    @property
+    def claims(self) -> Claims:
+        return Claims(self._admitted("claims"))
+
+    @property
+    def mail(self) -> Mailbox:
+        return Mailbox(self._admitted("claims"))
+
+    @property
+    def exercises(self) -> Exercises:
+        return Exercises(self._admitted("exercises"))
+
     def ask(self, text: str, conversation: str | None = None) -> Answer:
         """To follow up, pass the earlier answer's `conversation`."""
-        return ask(self.ctx, text, conversation)
+        return ask(self._admitted(), text, conversation)
 
     def configure(self, section: str, values: Mapping[str, Any]) -> None:
         """Changes these fields of a section of the settings page, such as `company` or `mail`."""
@@ -68,8 +96,17 @@ class Office:
         parse(kind, {**dict(current), **values}).save(self.ctx)
 
     def verify_audit_log(self) -> audit.Verdict:
-        with self.ctx.store.read() as db:
+        with self._admitted(OFFICE).store.read() as db:
             return audit.verify(db)
+
+    def _admitted(self, area: str | None = None) -> Context:
+        """Asked anew for each call, as a token can end while the office is open."""
+        with self.ctx.store.read() as db:
+            ctx = self.ctx.confirmed(db)
+        if area is None:
+            return ctx
+        ctx.require(area, "view")
+        return ctx.within(area)
 
     def close(self) -> None:
         atexit.unregister(self._stack.close)

@@ -107,5 +107,5 @@ def fill_with_demo(ctx: Context) -> None:
     HomeMarks(demo=True, filling=True).save(ctx)
     for desk in ctx.registry.desks:
         if desk.demo:
-            desk.demo(ctx)
+            desk.demo(ctx.within(desk.area))
     HomeMarks(demo=True).save(ctx)

@@ -13,6 +13,7 @@ from vieraugen.errors import BadInput
 from vieraugen.texts import Language
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
+_ENCRYPTED_OR_LOOPBACK = r"^(https://.+|http://(127\.0\.0\.1|localhost)(:\d+)?(/.*)?)$"
 
 
 def _either_prefix(name: str) -> AliasChoices:
@@ -49,6 +50,9 @@ class Settings(BaseSettings):
     search_by_meaning: bool = True
     public_url: str | None = None
     token: SecretStr | None = None
+    oidc_issuer: str | None = Field(default=None, pattern=_ENCRYPTED_OR_LOOPBACK)
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
 
     def model_post_init(self, _context: object) -> None:
         for _, value in self:

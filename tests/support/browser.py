@@ -25,10 +25,10 @@ def login_path(ctx):
 
 
 @contextmanager
-def serving(app):
-    """Serves an ASGI app on a free loopback port, and gives its address."""
+def serving(app, port=0):
+    """Serves an ASGI app on loopback, by default on a free port, and gives its address."""
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()
         try:

@@ -1,32 +1,14 @@
 import re
 
 import pytest
-from fastapi.routing import iter_route_contexts
-from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
 from tests.support import firm
-from tests.support.browser import app_for
 from tests.support.waiting import until
-from vieraugen import desks
-from vieraugen.surfaces.web import cards, chat, files, login, settings
 
 REQUEST = "Schreibe eine Rechnung an Müller GmbH über 2 Tage Schulung zu je 800 Euro"
 MARKS = {"to": "Müller GmbH", "lines": [{"quantity": "2 Tage", "item": "Schulung", "price": "800"}]}
 expect.set_options(timeout=30_000)
-
-
-def test_no_route_answers_without_a_login(ctx):
-    client = TestClient(app_for(ctx), base_url="http://127.0.0.1")
-    modules = [cards, chat, files, login, settings, *desks.parts("pages").values()]
-
-    routes = [route for module in modules for route in iter_route_contexts(module.router.routes)]
-    assert len(routes) > 20
-    for route in routes:
-        for method in route.methods:
-            path = re.sub(r"\{.*?\}", "1", route.path)
-            assert client.request(method, path).status_code == 401, (method, path)
-    assert client.get("/login?token=guess").status_code == 401
 
 
 def test_other_hosts_origins_and_forms_are_refused(web, office, draft):
@@ -87,7 +69,9 @@ def test_a_stored_secret_is_kept_and_never_shown(web, ctx):
 
 def say(page, text):
     page.locator("#composer textarea").fill(text)
-    page.keyboard.press("Enter")
+    page.wait_for_load_state()
+    with page.expect_response(lambda response: response.request.method == "POST"):
+        page.keyboard.press("Enter")
 
 
 def test_the_main_job_in_a_browser(page, office, model):

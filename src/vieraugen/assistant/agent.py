@@ -13,7 +13,7 @@ from vieraugen.core.prompts import clipped, prompts_beside
 from vieraugen.core.runs import ToolUse
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn
-from vieraugen.errors import BadInput, NotFound, Refused
+from vieraugen.errors import BadInput, Forbidden, NotFound, Refused
 from vieraugen.models import Exchange, Prompt
 from vieraugen.models.schemas import one_of, record
 from vieraugen.services.figures import unfounded_figures
@@ -58,13 +58,16 @@ async def work(
 async def _use(turn: Turn, step: Step, done: Progress) -> None:
     tool = step.tool
     turn = replace(turn, request=step.request, continues=step.continues, earlier=tuple(done.uses))
+    area = turn.ctx.registry.area_of(tool.name)
+    turn = replace(turn, ctx=turn.ctx.within(area))
     turn.status(label(f"status.{tool.name}", tool.name))
     try:
+        turn.ctx.require(area, "view")
         if not await tool.available(turn):
             raise Refused("assistant.unavailable")
         outcome = await tool.use(turn)
         done.halted = outcome.asks_back
-    except (BadInput, NotFound, Refused) as error:
+    except (BadInput, Forbidden, NotFound, Refused) as error:
         outcome, done.halted = Outcome([Paragraph(error.text, "warning")]), True
     arguments, notes = to_jsonable_python([outcome.arguments, outcome.notes])
     use = ToolUse(tool.name, arguments, step.request, notes, outcome.asks_back)

@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, ClassVar, Generic, TypeVar
 
 from vieraugen.core.blocks import Block
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked
 from vieraugen.core.records import Record
+from vieraugen.core.roles import Role
 from vieraugen.errors import VieraugenError
 from vieraugen.store.database import Db
 from vieraugen.texts import Text
@@ -36,6 +38,15 @@ class Delivery:
     follow_ups: tuple[FollowUp, ...] = ()
 
 
+@dataclass(frozen=True)
+class Stakes:
+    """What a policy looks at."""
+
+    amount: Decimal | None = None
+    currency: str = "EUR"
+    changed_iban: bool = False
+
+
 class Uncertain(VieraugenError):
     """The effect may or may not have happened. Only a person can decide to try again."""
 
@@ -44,7 +55,7 @@ class Action(ABC, Generic[D, P]):
     """`draft` is what a person or model fills in; `payload` is that, completed by code.
 
     The action's title is `action.<name>` in a `texts.toml`. One that is only ever started from a
-    record's own page is not `in_menu`.
+    record's own page is not `in_menu`. `proposer` is the role that may propose or edit it.
     """
 
     name: ClassVar[str]
@@ -52,6 +63,7 @@ class Action(ABC, Generic[D, P]):
     payload: type[P]
     has_sample: ClassVar[bool] = False
     in_menu: ClassVar[bool] = True
+    proposer: ClassVar[Role] = "propose"
 
     @abstractmethod
     def complete(self, ctx: Context, db: Db, draft: D) -> P:
@@ -80,6 +92,13 @@ class Action(ABC, Generic[D, P]):
     def area(self, ctx: Context, payload: P) -> str:
         """Whose people see and decide the card. Only an action that desks share has a choice."""
         return ctx.registry.area_of(self.name)
+
+    def stakes(self, ctx: Context, db: Db, payload: P) -> Iterable[Stakes]:
+        """The amounts and accounts for which a policy may want a second person."""
+        return ()
+
+    def share_files(self, ctx: Context, db: Db, payload: P) -> None:
+        """Runs as a revision is stored: whoever may see the card must be able to open its files."""
 
     def reopen(self, ctx: Context, db: Db, record_id: int, happened: bool) -> None:
         """A person has looked at a failed effect: it did happen, or is to be tried again."""

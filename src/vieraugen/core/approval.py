@@ -1,17 +1,17 @@
 """A person's decision on a proposal, and the effect that follows from it."""
 
 import logging
-from dataclasses import replace
 
 from pydantic_core import to_jsonable_python
 
-from vieraugen.core import actors, audit, cards, proposals
+from vieraugen.core import audit, cards, proposals
 from vieraugen.core.actions import Delivery, Uncertain
 from vieraugen.core.cards import Origin, Proposal, Result, Source
 from vieraugen.core.context import Context
 from vieraugen.core.findings import errors_in
 from vieraugen.core.records import CONTROL_CHARACTERS
-from vieraugen.core.roles import EVERY_ROLE
+from vieraugen.core.team import policies
+from vieraugen.core.team.behalf import on_behalf
 from vieraugen.errors import Refused, StaleRevision, VieraugenError
 from vieraugen.store.database import Db, StoreError
 from vieraugen.store.faults import fault_point
@@ -52,6 +52,7 @@ def _decide(ctx: Context, db: Db, proposal: Proposal) -> Job | None:
 
     If the card would look different by now, it gets a new revision instead, and no job.
     """
+    demand = policies.require_second_person(ctx, db, proposal)
     fresh = proposals.prepare(ctx, db, proposal.action, proposal.draft)
     seen = fresh.action.payload.model_validate(proposal.payload)
     doubts = [{f for f in p.findings if f.severity != "info"} for p in (fresh, proposal)]
@@ -81,6 +82,7 @@ def _decide(ctx: Context, db: Db, proposal: Proposal) -> Job | None:
         revision=proposal.revision,
         checks=fresh.checks,
         record=record_id,
+        second_person=demand and demand.reasons,
     )
     return ctx.jobs.enqueue(db, EFFECT, str(proposal.id))
 
@@ -139,9 +141,7 @@ def run_effect(ctx: Context, proposal_id: str) -> None:
         if proposal.status != "approved" or proposal.record_id is None:
             return
         decider = cards.proposals.select().where(cards.proposals.c.id == proposal.id)
-        person = actors.find_user(db, db.execute(decider).one().decided_by)
-    # The approval stands, whatever has become of their roles since.
-    ctx = ctx.acting(replace(person, roles=EVERY_ROLE)).within(proposal.area)
+        ctx = on_behalf(ctx, db, db.execute(decider).one().decided_by).within(proposal.area)
     fault_point("effect.started")
     status, prepared = "failed", []
     try:

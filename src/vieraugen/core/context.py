@@ -47,6 +47,10 @@ class Context:
     def within(self, area: str) -> "Context":
         return replace(self, area=area)
 
+    def unrestricted(self) -> "Context":
+        """For the rest of work that was allowed when it began. It stays in the person's name."""
+        return self.acting(replace(self.actor, roles=roles.EVERY_ROLE, proof=None))
+
     def confirmed(self, db: Db) -> "Context":
         """With the actor's roles as they are now."""
         return self.acting(actors.confirmed(db, self.actor, self.now()))

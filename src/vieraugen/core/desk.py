@@ -86,6 +86,10 @@ class Registry:
         owners = (d for d in self.desks if any(kind.key == section for kind in d.preferences))
         return next((desk.name for desk in owners if not desk.service), OFFICE)
 
+    def visible_settings(self, ctx: Context) -> list[str]:
+        sections = self.preferences
+        return [key for key in sections if ctx.may(self.area_of_settings(key), "administer")]
+
     def visible_actions(self, ctx: Context) -> list[str]:
         """Those whose cards the person may see. Desks share `mail.send`: see `Proposal.area`."""
         return [name for name in self.actions if ctx.may(self.area_of(name), "view")]

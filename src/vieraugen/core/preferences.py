@@ -42,16 +42,25 @@ class Preferences(Record):
         return cls.model_validate(stored or {})
 
     def save(self, ctx: "Context") -> None:
+        with ctx.store.write() as db:
+            ctx.confirmed(db).require(ctx.registry.area_of_settings(self.key), "administer")
+            self.guard(ctx, db)
+            self.store(ctx, db)
+
+    def guard(self, ctx: "Context", db: Db) -> None:
+        """Refuses a change that one person may not make alone."""
+
+    def store(self, ctx: "Context", db: Db, **about: object) -> None:
+        """For a caller who has checked the person's role. `about` goes into the audit log."""
         ctx.require_person()
         for name, value in self:
             if isinstance(value, str) and secrecy.is_url_with_secret(value):
                 raise BadInput("settings.secret_in_url", field=field_label(name))
         masked = self.model_dump(mode="json")
         secrets = {name: v.get_secret_value() for name, v in self if isinstance(v, SecretStr)}
-        with ctx.store.write() as db:
-            db.execute(preferences.delete().where(preferences.c.key == self.key))
-            db.execute(preferences.insert().values(key=self.key, value=masked | secrets))
-            audit.record(ctx, db, "settings.changed", f"settings {self.key}", settings=masked)
+        db.execute(preferences.delete().where(preferences.c.key == self.key))
+        db.execute(preferences.insert().values(key=self.key, value=masked | secrets))
+        audit.record(ctx, db, "settings.changed", f"settings {self.key}", settings=masked, **about)
 
 
 class HomeMarks(Preferences):

@@ -14,6 +14,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
 from vieraugen.core.records import Record, parse
 from vieraugen.core.roles import ALL, Role
+from vieraugen.core.team import policies
 from vieraugen.errors import Refused, StaleRevision
 from vieraugen.store.database import Db, insert
 from vieraugen.texts import say
@@ -74,7 +75,7 @@ def propose(
 
 def add(ctx: Context, db: Db, prepared: Prepared, origin: Origin, conversation: str | None) -> int:
     area = prepared.action.area(ctx, prepared.payload)
-    ctx.require(area, "propose")
+    ctx.require(area, prepared.action.proposer)
     proposal_id = insert(
         db,
         cards.proposals,
@@ -86,7 +87,7 @@ def add(ctx: Context, db: Db, prepared: Prepared, origin: Origin, conversation: 
         requested_by=ctx.actor.id,
         created_at=ctx.now(),
     )
-    add_revision(ctx, db, proposal_id, 1, prepared, origin)
+    add_revision(ctx.within(area), db, proposal_id, 1, prepared, origin)
     return proposal_id
 
 
@@ -101,7 +102,9 @@ def revise(
     with ctx.store.read() as db:
         before = load(ctx, db, proposal_id, "propose")
         require_open(before, before.revision if revision is None else revision)
+        ctx = ctx.confirmed(db).within(before.area)
         prepared = prepare(ctx, db, before.action, {**before.draft, **changes})
+    ctx.require(prepared.action.area(ctx, prepared.payload), prepared.action.proposer)
     draft = prepared.draft.model_dump(mode="json")
     changed = {name for name, value in draft.items() if before.draft.get(name) != value}
     with ctx.store.write() as db:
@@ -125,14 +128,14 @@ def _still_true(origin: Origin, changed: set[str]) -> Origin:
 def add_revision(
     ctx: Context, db: Db, proposal_id: int, number: int, prepared: Prepared, origin: Origin
 ) -> None:
-    summary = prepared.action.summary(prepared.payload)
+    """`ctx` is within the card's area."""
+    assert ctx.area is not None
+    action, payload = prepared.action, prepared.payload
+    action.share_files(ctx, db, payload)
+    checks = prepared.checks + policies.check(ctx, db, proposal_id, action, ctx.area, payload)
+    summary = action.summary(payload)
     content = to_jsonable_python(
-        {
-            "summary": summary,
-            "payload": prepared.payload,
-            "checks": prepared.checks,
-            "origin": origin,
-        }
+        {"summary": summary, "payload": payload, "checks": checks, "origin": origin}
     )
     db.execute(
         cards.revisions.insert().values(
@@ -145,11 +148,11 @@ def add_revision(
             **content,
         )
     )
-    findings = [f for check in (*prepared.checks, *origin.checks) for f in check.findings]
+    findings = [f for check in (*checks, *origin.checks) for f in check.findings]
     cards.update(db, proposal_id, revision=number, **cards.filtered_by(summary, findings))
     event = "proposal.made" if number == 1 else "proposal.revised"
     subject = f"proposal {proposal_id}"
-    audit.record(ctx, db, event, subject, action=prepared.action.name, revision=number, **content)
+    audit.record(ctx, db, event, subject, action=action.name, revision=number, **content)
 
 
 def require_open(proposal: Proposal, revision: int) -> None:

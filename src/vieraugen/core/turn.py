@@ -91,7 +91,8 @@ class Turn:
         waiting = await self.read(
             lambda db: cards.newest(db, "open", conversation=self.run.conversation)
         )
-        return next((card for card in waiting if card.action in actions), None)
+        seen = (card for card in waiting if self.ctx.may(card.area, "view"))
+        return next((card for card in seen if card.action in actions), None)
 
     async def propose(self, action: str, draft: proposals.Draft, origin: Origin) -> Proposal:
         origin = replace(origin, run=self.run.id)

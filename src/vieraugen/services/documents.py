@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ import sqlalchemy as sa
 
 from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
-from vieraugen.errors import NotFound
+from vieraugen.core.roles import ALL
+from vieraugen.errors import Forbidden, NotFound
 from vieraugen.store.columns import Moment, id_column, metadata
 from vieraugen.store.database import Db, insert
 
@@ -52,7 +54,7 @@ def add(ctx: Context, db: Db, name: str, media_type: str, content: bytes) -> int
     """The same bytes under the same name are stored once."""
     name, digest = safe_name(name), hashlib.sha256(content).hexdigest()
     same = sa.select(documents.c.id).where(documents.c.sha256 == digest, documents.c.name == name)
-    return db.scalar(same) or insert(
+    document_id = db.scalar(same) or insert(
         db,
         documents,
         name=name,
@@ -61,6 +63,22 @@ def add(ctx: Context, db: Db, name: str, media_type: str, content: bytes) -> int
         created_at=ctx.now(),
         content=content,
     )
+    _file_under(ctx, db, document_id)
+    return document_id
+
+
+def require_visible(ctx: Context, db: Db, document_id: int) -> None:
+    """For an id that a person named. Ids that come from a desk's own records need no check."""
+    areas = _areas_of(db, document_id)
+    if not (_own_area(ctx) in areas or any(ctx.may(area, "view") for area in (ALL, *areas))):
+        raise Forbidden("document.forbidden", id=document_id)
+
+
+def share(ctx: Context, db: Db, document_ids: Iterable[int]) -> None:
+    """Shows files that the person may open to the people of the context's area."""
+    for document_id in document_ids:
+        require_visible(ctx, db, document_id)
+        _file_under(ctx, db, document_id)
 
 
 def load(db: Db, document_id: int) -> Document:
@@ -80,6 +98,22 @@ def export(ctx: Context, document_id: int) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(document.content)
     return path
+
+
+def _own_area(ctx: Context) -> str:
+    """Holds what a person uploads into a form, until it is part of a card."""
+    return f"user {ctx.actor.id}"
+
+
+def _areas_of(db: Db, document_id: int) -> list[str]:
+    name_of(db, document_id)  # refuses an unknown id
+    return list(db.scalars(sa.select(document_areas.c.area).filter_by(document_id=document_id)))
+
+
+def _file_under(ctx: Context, db: Db, document_id: int) -> None:
+    area = ctx.area or _own_area(ctx)
+    if area not in _areas_of(db, document_id):
+        db.execute(document_areas.insert().values(document_id=document_id, area=area))
 
 
 def _columns(db: Db, document_id: int, *names: str) -> sa.Row[*tuple[Any, ...]]:

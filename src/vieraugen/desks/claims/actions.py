@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from vieraugen.core.actions import Action, Delivery
+from vieraugen.core.actions import Action, Delivery, Stakes
 from vieraugen.core.blocks import Block, Facts, Table
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
@@ -28,7 +28,8 @@ from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, say
 
 D = TypeVar("D", bound=Record)
-P = TypeVar("P", bound=Record)
+P = TypeVar("P", NewClaim, ChangedClaim)
+_AMOUNTS = ("estimated_cost", "reserve", "paid")
 
 
 class _ClaimAction(Action[D, P]):
@@ -39,6 +40,9 @@ class _ClaimAction(Action[D, P]):
             files = db.scalars(held).all()
         search.put_files(ctx, "claims", files)
         return Delivery(say(f"{self.name}.done", number=claim.claim_number), link=claim.link)
+
+    def share_files(self, ctx: Context, db: Db, payload: P) -> None:
+        documents.share(ctx, db, (file.id for file in payload.documents))
 
     def suggestions(self, ctx: Context, db: Db) -> Mapping[str, Sequence[str]]:
         return {"status": records.statuses(db), "assignee": records.distinct(db, claims.c.assignee)}
@@ -63,6 +67,9 @@ class CreateClaim(_ClaimAction[ClaimDraft, NewClaim]):
         yield ran("claim-details", checks.details(ctx, db, claim, set(payload.given())))
         yield ran("claim-identifiable", checks.identifiable(claim))
         yield ran("claim-indicators", indicators.of(db, claim))
+
+    def stakes(self, ctx: Context, db: Db, payload: NewClaim) -> Iterator[Stakes]:
+        return (Stakes(getattr(payload, name)) for name in _AMOUNTS)
 
     def summary(self, payload: NewClaim) -> Text:
         cost = shown(payload.estimated_cost) if payload.estimated_cost is not None else None
@@ -113,6 +120,14 @@ class UpdateClaim(_ClaimAction[ClaimChange, ChangedClaim]):
         yield ran("claim-changes", _something_changes(payload))
         yield ran("claim-details", checks.details(ctx, db, after, set(payload.changes)))
         yield ran("claim-indicators", indicators.of(db, after))
+
+    def stakes(self, ctx: Context, db: Db, payload: ChangedClaim) -> Iterator[Stakes]:
+        """A new status, such as a release for payment, concerns all of the claim's amounts."""
+        before = records.load(db, payload.claim_id)
+        for name in _AMOUNTS:
+            if name in payload.changes or "status" in payload.changes:
+                yield Stakes(getattr(before, name))
+                yield Stakes(_after(payload).get(name))
 
     def summary(self, payload: ChangedClaim) -> Text:
         parts = [title(name) for name in dict.fromkeys((*payload.changes, *payload.settles))]

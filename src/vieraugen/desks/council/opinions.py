@@ -1,6 +1,6 @@
 """A second opinion on a proposal. It advises: nothing here can approve or change the proposal."""
 
-from vieraugen.core import cards, proposals
+from vieraugen.core import proposals
 from vieraugen.core.blocks import plain_text
 from vieraugen.core.cards import Proposal
 from vieraugen.core.context import Context
@@ -12,7 +12,7 @@ from vieraugen.texts import label, say
 
 def open_sitting(ctx: Context, proposal_id: int, revision: int | None = None) -> Sitting:
     with ctx.store.read() as db:
-        card = cards.load(db, proposal_id)
+        card = proposals.load(ctx, db, proposal_id)
     proposals.require_open(card, revision or card.revision)
     earlier = polls.latest_about(ctx, card)
     if earlier and earlier.status == "running" and earlier.revision == card.revision:

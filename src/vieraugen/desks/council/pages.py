@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
-from vieraugen.core import cards
+from vieraugen.core import proposals
 from vieraugen.core.context import Context
 from vieraugen.core.records import parse
 from vieraugen.council import files, list_methods, recount
@@ -109,7 +109,7 @@ def export(ctx: Ctx, id: int, kind: Literal["csv", "jsonl"]) -> Response:
 @router.get("/opinions/{id}")
 def opinion(request: Request, ctx: Ctx, id: int, back: str = "") -> Response:
     with ctx.store.read() as db:
-        card = cards.load(db, id)
+        card = proposals.load(ctx, db, id)
     latest = polls.latest_about(ctx, card)
     return render(request, "council_panel.html", card=card, opinion=latest, back=back, views=views)
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from vieraugen.core import audit
+from vieraugen.core import audit, cards, proposals
 from vieraugen.core.cards import LARGEST_ID, Proposal
 from vieraugen.core.context import Context
 from vieraugen.council.decision import Decision, decide
@@ -55,6 +55,7 @@ class Poll:
 
 
 def add(ctx: Context, minutes: Minutes, about: Proposal | None = None) -> int:
+    ctx.require("council", "propose")
     process = ctx.leases.me()
     with ctx.store.write(alone=False) as db:
         return insert(
@@ -105,7 +106,10 @@ def latest_about(ctx: Context, card: Proposal) -> Poll | None:
 def _select(
     ctx: Context, wanted: sa.ColumnElement[bool], limit: int | None, offset: int = 0
 ) -> list[Poll]:
-    query = polls.select().where(wanted).order_by(polls.c.id.desc()).limit(limit).offset(offset)
+    # A second opinion speaks of its card.
+    seen = polls.c.proposal_id.in_(sa.select(cards.proposals.c.id).where(proposals.visible(ctx)))
+    query = polls.select().where(wanted, polls.c.proposal_id.is_(None) | seen)
+    query = query.order_by(polls.c.id.desc()).limit(limit).offset(offset)
     with ctx.store.read() as db:
         rows = db.execute(query).all()
     return [

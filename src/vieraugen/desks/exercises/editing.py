@@ -103,6 +103,7 @@ def regenerate(ctx: Context, exercise_id: int, key: str, revision: Revision = No
     old, calls = exercise.injects[index], 0
     if not old.narration:
         old = old.model_copy(update={"event": old.content, "narration": old.content})
+    ctx.require("exercises", "propose")
     seed = (exercise.order.seed + exercise.revision) % 2**31
 
     async def ask(prompt: Prompt) -> Reply:
@@ -137,6 +138,7 @@ def _edit(
     calls: int = 0,
 ) -> Exercise:
     ctx.require_person()
+    ctx.require("exercises", "propose")
     with ctx.store.write() as db:
         old = _draft(db, exercise_id, revision)
         injects, rules = list(old.injects), _rules(db, old)

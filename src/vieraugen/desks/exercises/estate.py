@@ -120,6 +120,7 @@ def load_assets(db: Db) -> list[Asset]:
 def save_assets(ctx: Context, listed: Iterable[Asset]) -> None:
     """Replaces the firm's list. Exercises keep the list that they were made with."""
     ctx.require_person()
+    ctx.require("exercises", "approve")
     rows = [
         {"id": asset.id, "position": position, "asset": asset.model_dump(mode="json")}
         for position, asset in enumerate(Estate(listed))

@@ -65,6 +65,7 @@ def import_injects(
 ) -> Exercise:
     """Adds all rows to a draft, or none. Without an id, they make a new exercise."""
     ctx.require_person()
+    ctx.require("exercises", "propose")
     table, added = read(source, _FIELDS, chosen), []
     for row in table.rows():
         added.append(_values(table, row))

@@ -5,10 +5,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
+from vieraugen.core.actions import Stakes
+from vieraugen.core.context import Context
 from vieraugen.core.preferences import Preferences
 from vieraugen.core.records import Line
+from vieraugen.core.team import policies
 from vieraugen.desks.invoicing import numbering
-from vieraugen.errors import BadInput
+from vieraugen.errors import BadInput, Refused
+from vieraugen.store.database import Db
+
+CHANGE_ACCOUNT = "company.iban"
 
 
 class Company(Preferences):
@@ -54,6 +60,12 @@ class Company(Preferences):
     @classmethod
     def _counts(cls, value: str) -> str:
         return numbering.checked_format(value)
+
+    def guard(self, ctx: Context, db: Db) -> None:
+        if self.iban != Company.load(db).iban and policies.would_stop(
+            db, CHANGE_ACCOUNT, "invoicing", Stakes(changed_iban=True)
+        ):
+            raise Refused("company.iban_needs_card")
 
 
 class Letterhead(Preferences):

@@ -3,6 +3,7 @@
 from vieraugen.core.desk import Desk
 from vieraugen.desks.invoicing import demo, recurring
 from vieraugen.desks.invoicing.articles import SaveArticle
+from vieraugen.desks.invoicing.bank_account import ChangeAccount
 from vieraugen.desks.invoicing.books import desk as books
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.contacts import desk as contacts
@@ -25,6 +26,7 @@ desk = Desk(
         SaveArticle(),
         StartRecurring(),
         StopRecurring(),
+        ChangeAccount(),
     ],
     preferences=[Company],
     periodic=[recurring.propose_due],

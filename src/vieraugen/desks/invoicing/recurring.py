@@ -10,9 +10,10 @@ import sqlalchemy as sa
 from dateutil.relativedelta import relativedelta
 from pydantic_core import to_jsonable_python
 
-from vieraugen.core import proposals
+from vieraugen.core import cards, proposals
 from vieraugen.core.cards import LARGEST_ID, Origin, Source
 from vieraugen.core.context import Context
+from vieraugen.core.team.behalf import on_behalf
 from vieraugen.desks.invoicing.drafts import InvoiceDraft
 from vieraugen.errors import BadInput, NotFound
 from vieraugen.store.columns import id_column, metadata
@@ -94,6 +95,7 @@ def update(db: Db, schedule_id: int, **values: object) -> None:
 
 def propose_due(ctx: Context) -> None:
     """One proposal for each period that is due, also for those missed while nothing ran."""
+    ctx.require("invoicing", "propose")
     with ctx.store.read() as db:
         known = listing(db)
     for schedule in known:
@@ -101,6 +103,11 @@ def propose_due(ctx: Context) -> None:
 
 
 def catch_up(ctx: Context, schedule: Schedule) -> None:
+    """The proposals count as asked for by whoever asked for the schedule."""
+    starter = sa.select(cards.proposals.c.requested_by)
+    starter = starter.filter_by(action="recurring.start", record_id=schedule.id)
+    with ctx.store.read() as db:
+        ctx = on_behalf(ctx, db, db.scalar(starter) or ctx.actor.id)
     while (day := schedule.next_day) and day <= ctx.today():
         start, end = period(schedule.every, schedule.first_day, schedule.proposed)
         draft = schedule.draft.model_copy(update={"supply_date": start, "supply_end": end})

@@ -40,7 +40,8 @@ def announce(ctx: Context) -> None:
         for mail_id in waiting:
             for name, listener in listeners.items():
                 try:
-                    listener(ctx, str(mail_id))
+                    # Every desk hears of it, whichever the person who fetched it works at.
+                    listener(ctx.unrestricted(), str(mail_id))
                 except StoreError:
                     raise
                 except VieraugenError as error:

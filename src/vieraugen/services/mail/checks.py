@@ -35,7 +35,7 @@ def is_complete(letter: Letter) -> Iterator[Finding]:
         yield Finding.error("mail-no-sender")
 
 
-def recipients_are_known(db: Db, letter: Letter) -> Iterator[Finding]:
+def recipients_are_known(ctx: Context, db: Db, letter: Letter) -> Iterator[Finding]:
     """Whoever writes to us may be answered, but is not thereby trusted with our files."""
     answered = mailbox.load(db, letter.answers.id) if letter.answers else None
     for field, address in _addressed(letter):
@@ -51,7 +51,7 @@ def recipients_are_known(db: Db, letter: Letter) -> Iterator[Finding]:
         elif answered and lower in answered.reply_to:
             yield Finding.warning("mail-reply-to", field, address=address, sender=answered.sender)
         else:
-            origin = mailbox.whereabouts(db, lower, answered.id if answered else None)
+            origin = mailbox.whereabouts(ctx, db, lower, answered.id if answered else None)
             yield Finding.warning("mail-recipient", field, address=address, origin=origin)
 
 
@@ -59,7 +59,7 @@ def accounts_are_ours(ctx: Context, db: Db, letter: Letter) -> Iterator[Finding]
     answered = letter.answers.id if letter.answers else None
     for field, text in (("subject", letter.subject), ("body", letter.body)):
         for iban in foreign_ibans(ctx, db, text):
-            origin = mailbox.whereabouts(db, iban, answered)
+            origin = mailbox.whereabouts(ctx, db, iban, answered)
             yield Finding.warning("mail-iban", field, iban=iban, origin=origin)
 
 

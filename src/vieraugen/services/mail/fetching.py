@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 from vieraugen.core.context import Context
 from vieraugen.errors import BadInput
 from vieraugen.services.mail import arrivals
+from vieraugen.services.mail.mailbox import MAILBOX_AREA
 from vieraugen.services.mail.servers.fetched import Fetched
 from vieraugen.services.mail.settings import MailError, MailSettings
 from vieraugen.store.columns import Moment, metadata
@@ -56,6 +57,7 @@ class _Source:
 def fetch(ctx: Context) -> list[State]:
     """A mailbox that fails keeps what it has delivered so far, and does not stop the others."""
     ctx.require_person()
+    ctx.require(MAILBOX_AREA, "propose")
     with ctx.store.read() as db:
         settings = MailSettings.load(db)
     if not settings.receives:

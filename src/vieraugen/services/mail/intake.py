@@ -19,7 +19,14 @@ from vieraugen.services.mail import arrivals
 from vieraugen.services.mail.addresses import addresses_in, ibans_in
 from vieraugen.services.mail.formats import eml, msg
 from vieraugen.services.mail.formats.eml import Body, Head, Part
-from vieraugen.services.mail.mailbox import Imported, attachments, is_inline, mails, mentions
+from vieraugen.services.mail.mailbox import (
+    MAILBOX_AREA,
+    Imported,
+    attachments,
+    is_inline,
+    mails,
+    mentions,
+)
 from vieraugen.services.mail.outbox import outgoing
 from vieraugen.services.mail.servers.fetched import LARGEST_BYTES, LARGEST_MEGABYTES
 from vieraugen.store.database import Db, insert
@@ -42,6 +49,7 @@ class _Read:
 def import_files(ctx: Context, files: Iterable[Path | tuple[str, bytes]]) -> Iterator[Imported]:
     """A file that cannot be read does not stop the others."""
     ctx.require_person()
+    ctx.require(MAILBOX_AREA, "propose")
     for file in files:
         name = str(file) if isinstance(file, Path) else file[0]
         try:
@@ -153,7 +161,7 @@ def _store(
 
 
 def _keep(ctx: Context, db: Db, part: Part) -> int:
-    return documents.add(ctx, db, part.name, part.media_type, part.content)
+    return documents.add(ctx.within(MAILBOX_AREA), db, part.name, part.media_type, part.content)
 
 
 def _attachment_text(part: Part, html: str) -> tuple[str, Text | None]:

@@ -7,6 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from vieraugen.core.cards import LARGEST_ID
+from vieraugen.core.context import Context
 from vieraugen.errors import NotFound
 from vieraugen.services.documents import documents
 from vieraugen.store.columns import Moment, id_column, metadata
@@ -173,13 +174,15 @@ def containing(words: Sequence[str]) -> sa.ColumnElement[bool]:
     return sa.and_(sa.true(), *map(anywhere, words))
 
 
-def whereabouts(db: Db, value: str, first_in: int | None = None) -> Text:
+def whereabouts(ctx: Context, db: Db, value: str, first_in: int | None = None) -> Text:
     """Where an address or IBAN that is not ours came from."""
     query = mentions.select().where(mentions.c.value == value)
     order = ((mentions.c.mail_id == (first_in or 0)).desc(), mentions.c.mail_id)
     found = db.execute(query.order_by(*order).limit(1)).first()
     if found is None:
         return say("mail.origin.draft")
+    if not ctx.may(MAILBOX_AREA, "view"):
+        return say("mail.origin.unseen")
     key = "mail.origin.attachment" if found.attachment else "mail.origin.mail"
     return say(key, mail=load(db, found.mail_id).label, name=found.attachment)
 

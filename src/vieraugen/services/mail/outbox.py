@@ -6,6 +6,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from vieraugen.core import cards, proposals
 from vieraugen.core.actions import Delivery, Uncertain
 from vieraugen.core.context import Context
 from vieraugen.services import documents
@@ -52,6 +53,11 @@ def newest(
 ) -> list[Outgoing]:
     query = outgoing.select().where(*wanted).order_by(outgoing.c.id.desc())
     return [Outgoing(**row._mapping) for row in db.execute(query.limit(limit).offset(offset))]
+
+
+def visible(ctx: Context) -> sa.ColumnElement[bool]:
+    """A mail that went out belongs to the desk of its card."""
+    return outgoing.c.proposal_id.in_(sa.select(cards.proposals.c.id).where(proposals.visible(ctx)))
 
 
 def queue(ctx: Context, db: Db, letter: Letter, proposal_id: int) -> int:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from vieraugen.core.actions import Action, Delivery
+from vieraugen.core.actions import Action, Delivery, Stakes
 from vieraugen.core.blocks import Block, Facts, Paragraph, Table
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, ran
 from vieraugen.core.roles import SHARED
+from vieraugen.services import documents
 from vieraugen.services.mail import checks, drafts, outbox
 from vieraugen.services.mail.drafts import Letter, MailDraft
 from vieraugen.services.mail.mailbox import MAILBOX_AREA
@@ -25,7 +26,7 @@ class SendMail(Action[MailDraft, Letter]):
 
     def check(self, ctx: Context, db: Db, payload: Letter) -> Iterator[Checked]:
         yield ran("mail-complete", checks.is_complete(payload))
-        yield ran("mail-recipients", checks.recipients_are_known(db, payload))
+        yield ran("mail-recipients", checks.recipients_are_known(ctx, db, payload))
         yield ran("mail-accounts", checks.accounts_are_ours(ctx, db, payload))
 
     def summary(self, payload: Letter) -> Text:
@@ -60,6 +61,13 @@ class SendMail(Action[MailDraft, Letter]):
             return MAILBOX_AREA
         desks = sorted(SHARED["mail"], key=lambda desk: desk != ctx.area)
         return next((desk for desk in desks if ctx.may(desk, "propose")), desks[0])
+
+    def stakes(self, ctx: Context, db: Db, payload: Letter) -> Iterator[Stakes]:
+        foreign = checks.foreign_ibans(ctx, db, f"{payload.subject}\n{payload.body}")
+        yield Stakes(changed_iban=bool(foreign))
+
+    def share_files(self, ctx: Context, db: Db, payload: Letter) -> None:
+        documents.share(ctx, db, (file.id for file in payload.attachments))
 
     def book(self, ctx: Context, db: Db, payload: Letter, proposal_id: int) -> int:
         return outbox.queue(ctx, db, payload, proposal_id)

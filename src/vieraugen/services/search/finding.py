@@ -9,7 +9,7 @@ from vieraugen.core.context import Context
 from vieraugen.errors import BadInput, ModelError
 from vieraugen.services.embedding import vectors
 from vieraugen.services.search import meaning
-from vieraugen.services.search.index import Source, passages, sources
+from vieraugen.services.search.index import Source, passages, sources, visible_collections
 from vieraugen.services.search.words import by_words
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, say
@@ -61,6 +61,7 @@ def find(
     """Best first. Without `wait`, a model that has yet to be downloaded is not waited for."""
     if len(query) > LONGEST_QUERY:
         raise BadInput("search.too_long", limit=LONGEST_QUERY)
+    collections = visible_collections(ctx, collections)
     with ctx.store.read() as db:
         shares = by_words(db, query, collections)
         is_empty = db.scalar(sa.select(passages.c.id).limit(1)) is None

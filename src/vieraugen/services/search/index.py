@@ -1,6 +1,6 @@
 """What can be found: sources, cut into passages that each know their page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -15,7 +15,8 @@ from vieraugen.services.search.text import passages_of, stems
 from vieraugen.store.columns import Moment, id_column, metadata
 from vieraugen.store.database import Db, insert
 
-COLLECTIONS = ("documents", "bills", "mail", "claims")
+# Each with the area whose people may search it.
+COLLECTIONS = {"documents": "invoicing", "bills": "invoicing", "mail": "claims", "claims": "claims"}
 
 sources = sa.Table(
     "search_sources",
@@ -102,9 +103,15 @@ def text_of(db: Db, collection: str, key: str) -> str:
     return "\n".join(db.scalars(query.order_by(passages.c.id)))
 
 
+def visible_collections(ctx: Context, wanted: Sequence[str] = ()) -> list[str]:
+    """Of those wanted, or else of `COLLECTIONS`. Any other holds public text, such as ATT&CK."""
+    closed = [name for name, area in COLLECTIONS.items() if not ctx.may(area, "view")]
+    return [name for name in wanted or COLLECTIONS if name not in closed]
+
+
 def within(collections: Iterable[str]) -> sa.ColumnElement[bool]:
     """No collection means the firm's own texts: not reference works, such as ATT&CK."""
-    return sources.c.collection.in_(list(collections) or COLLECTIONS)
+    return sources.c.collection.in_(list(collections))
 
 
 def _source_id(collection: str, key: str) -> sa.ScalarSelect[int]:

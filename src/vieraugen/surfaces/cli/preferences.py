@@ -23,6 +23,7 @@ def add_set_command(group: typer.Typer, section: str) -> None:
 
         given = {name: _value(name, text) for name, text in pairs(invocation.args).items()}
         with opened() as ctx:
+            ctx.require(ctx.registry.area_of_settings(section), "administer")
             kind = ctx.registry.preferences[section]
             if unknown := set(given) - set(kind.model_fields):
                 known = ", ".join(kind.model_fields)

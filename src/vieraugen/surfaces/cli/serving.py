@@ -12,17 +12,15 @@ from vieraugen.surfaces.cli.shell import opened, tell
 from vieraugen.texts import say
 
 if TYPE_CHECKING:
-    from vieraugen.core.actors import TokenKind
     from vieraugen.core.context import Context
 
 app = typer.Typer()
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
-_PORT = 8440
 
 
 @app.command()
 def serve(
-    port: Port = _PORT,
+    port: Port = shell.PORT,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
 ) -> None:
     """Start the web pages and a worker, and print a link that logs in."""
@@ -54,14 +52,19 @@ def serve(
 
 @app.command()
 def login(
-    port: Port = _PORT,
+    port: Port = shell.PORT,
     token: Annotated[
         bool, typer.Option("--token", help="Print a value for VIERAUGEN_TOKEN instead.")
     ] = False,
 ) -> None:
     """Print a new link that logs in to a running server."""
+    from vieraugen.core.team import api_tokens
+
     with opened() as ctx:
-        tell(_token(ctx, "api") if token else _login_link(ctx, port))
+        if token:
+            tell(api_tokens.create(ctx, api_tokens.Wish(name="login --token", days=365), None)[1])
+        else:
+            tell(_login_link(ctx, port))
 
 
 @app.command()
@@ -75,17 +78,12 @@ def worker() -> None:
         threading.Event().wait()
 
 
-def _token(ctx: "Context", kind: "TokenKind") -> str:
+def _login_link(ctx: "Context", port: int) -> str:
     from vieraugen.core.actors import issue_token
 
     with ctx.store.write() as db:
-        return issue_token(db, ctx.actor, kind, ctx.now())
-
-
-def _login_link(ctx: "Context", port: int) -> str:
-    token = _token(ctx, "link")
-    address = ctx.settings.public_url or f"http://127.0.0.1:{port}"
-    return f"{address.rstrip('/')}/login?token={token}"
+        token = issue_token(db, ctx.actor, "link", ctx.now())
+    return f"{shell.address(ctx, port)}/login?token={token}"
 
 
 def _log_to_terminal() -> None:

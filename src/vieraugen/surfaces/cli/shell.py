@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="At most this many.")]
+PORT = 8440
 # Text from a mail or a model must not move the cursor or retitle the window.
 _ESCAPES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -29,6 +30,7 @@ class Wiring(ABC):
     """What the shell needs of the layers above it, which it may not import."""
 
     language: Language = "de" if os.environ.get("VIERAUGEN_LANGUAGE") == "de" else "en"
+    command = ""
 
     @abstractmethod
     def open(self, **settings: object) -> "AbstractContextManager[Context]": ...
@@ -64,6 +66,11 @@ def opened(**settings: object) -> "Iterator[Context]":
     with wiring.open(**settings) as ctx:
         wiring.language = ctx.language
         yield ctx
+
+
+def address(ctx: "Context", port: int) -> str:
+    """Where a browser finds the server."""
+    return (ctx.settings.public_url or f"http://127.0.0.1:{port}").rstrip("/")
 
 
 def language() -> Language:

@@ -1,6 +1,7 @@
 """Puts the shell's pages and the desks' pages together, behind the login."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
@@ -10,13 +11,16 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from vieraugen.core.context import Context
+from vieraugen.core.roles import OFFICE
 from vieraugen.errors import BadInput, Forbidden, NotFound, VieraugenError
 from vieraugen.store.database import StoreError
-from vieraugen.surfaces.web import cards, chat, files, login, settings
+from vieraugen.surfaces.web import cards, chat, files, login, oidc, settings
+from vieraugen.surfaces.web.access import needs
 from vieraugen.surfaces.web.audit import log, person
 from vieraugen.surfaces.web.guard import Guard
 from vieraugen.surfaces.web.inbox import pages as inbox
 from vieraugen.surfaces.web.shell import Link, Site, render
+from vieraugen.surfaces.web.team import account, people, policies
 from vieraugen.texts import Text, say
 
 
@@ -27,32 +31,47 @@ def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
     """
     app = FastAPI(openapi_url=None)
     links = [Link("nav.inbox", "/"), Link("nav.chat", "/chat")]
-    panels: list[str] = []
+    panels: dict[str, str] = {}
     styles: list[str] = []
     for module in desk_pages:
-        links += getattr(module, "NAV", [])
-        panels += getattr(module, "CARD_PANELS", [])
+        links += [replace(link, area=_desk_of(module)) for link in getattr(module, "NAV", [])]
+        panels |= dict.fromkeys(getattr(module, "CARD_PANELS", []), _desk_of(module))
         static = Path(str(module.__file__)).with_name("static")
         if static.exists():
             app.mount(f"/static/{static.parent.name}", StaticFiles(directory=static))
             styles += [f"/static/{static.parent.name}/{f.name}" for f in static.glob("*.css")]
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    app.state.site = Site(
-        ctx,
-        [*links, Link("nav.audit", "/audit"), Link("nav.settings", "/settings")],
-        panels,
-        styles,
-    )
+    links += [
+        Link("nav.team", "/people", area=OFFICE),
+        Link("nav.audit", "/audit", area=OFFICE),
+        Link("nav.settings", "/settings"),
+    ]
+    app.state.site = Site(ctx, links, panels, styles)
 
-    for module in (login, *desk_pages):
+    for module in (login, oidc, *desk_pages):
         if hasattr(module, "public"):
             app.include_router(module.public)
-    for module in (login, inbox, log, person, cards, chat, files, settings, *desk_pages):
-        app.include_router(module.router, dependencies=[Depends(login.logged_in)])
+    logged_in = Depends(login.logged_in)
+    # These serve all areas, and check the role for each record that they show.
+    for module in (login, account, inbox, cards, chat, files, settings):
+        app.include_router(module.router, dependencies=[logged_in])
+    for module in (people, policies, log, person):
+        app.include_router(module.router, dependencies=[logged_in, needs(OFFICE, "administer")])
+    for module in desk_pages:
+        app.include_router(module.router, dependencies=[logged_in, needs(_desk_of(module))])
     app.add_middleware(Guard, public_url=ctx.settings.public_url)
     for kind in (VieraugenError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
     return app
+
+
+def _desk_of(pages: ModuleType) -> str:
+    return Path(str(pages.__file__)).parent.name
+
+
+def _way_back(request: Request) -> str:
+    here = request.url
+    return "/" if request.method != "GET" else here.path + (here.query and f"?{here.query}")
 
 
 def _explain(request: Request, error: Exception) -> Response:
@@ -61,8 +80,10 @@ def _explain(request: Request, error: Exception) -> Response:
             statuses = {Forbidden: 403, NotFound: 404, BadInput: 422, StoreError: 503}
             status = next((s for kind, s in statuses.items() if isinstance(error, kind)), 409)
             text: Text = error.text
+        case HTTPException(status_code=401):
+            return login.login_page(request, 401, back=_way_back(request))
         case HTTPException(status_code=status):
-            text = say(f"web.error_{status if status in (401, 403, 404, 413) else 400}")
+            text = say(f"web.error_{status if status in (403, 404, 413) else 400}")
         case _:
             status, text = 422, say("web.error_400")
     return render(request, "error.html", status=status, message=text)

@@ -14,7 +14,9 @@ from vieraugen.core.cards import Proposal
 from vieraugen.core.context import Context
 from vieraugen.core.records import parse
 from vieraugen.core.roles import Role
-from vieraugen.errors import BadInput, Forbidden, NotFound, Refused, StaleRevision
+from vieraugen.core.team import policies
+from vieraugen.core.team.policies import Demand
+from vieraugen.errors import BadInput, NotFound, Refused, StaleRevision
 from vieraugen.services import documents
 from vieraugen.store.database import Db
 from vieraugen.surfaces.web import forms
@@ -36,6 +38,7 @@ class CardView:
     has_sample: bool
     files: list[tuple[int, str]]
     approvers: list[Actor]
+    demand: Demand | None
 
     @property
     def version(self) -> str:
@@ -59,8 +62,10 @@ def _view(ctx: Context, db: Db, card: Proposal, people: list[Actor]) -> CardView
     preview = list(action.preview(action.payload.model_validate(card.payload))) if action else []
     stored = card.result.documents if card.result else ()
     files = [(id, documents.name_of(db, id)) for id in stored]
-    approvers = [person for person in people if inbox.may_approve(person, card)]
-    return CardView(card, preview, bool(action and action.has_sample), files, approvers)
+    demand = policies.demand(ctx, db, card)
+    barred = demand.askers if demand else ()
+    approvers = [p for p in people if inbox.may_approve(p, card) and p.id not in barred]
+    return CardView(card, preview, bool(action and action.has_sample), files, approvers, demand)
 
 
 def _load(ctx: Context, id: int, role: Role = "view") -> Proposal:
@@ -102,8 +107,6 @@ def approve(
 ) -> Response:
     try:
         approval.approve(ctx, id, revision)
-    except Forbidden:
-        raise
     except (Refused, BadInput, NotFound) as error:
         return _proposal_page(request, ctx, id, error.text)
     return redirect(back or f"/proposals/{id}")
@@ -174,7 +177,7 @@ def action_form(
 ) -> Response:
     """A desk's page may return this to open an action's form with any values filled in."""
     action = ctx.registry.action(name)
-    ctx.require(ctx.registry.area_of(name), "propose")
+    ctx.require(ctx.registry.area_of(name), action.proposer)
     with ctx.store.read() as db:
         suggestions = action.suggestions(ctx, db)
     fields = forms.Form(ctx, action.draft).fields(values, suggestions)

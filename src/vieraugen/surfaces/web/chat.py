@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Header, Request, Response
+from fastapi import APIRouter, Depends, Form, Header, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import TypeAdapter
 
@@ -60,7 +60,7 @@ def panel(request: Request, ctx: Ctx, conversation: str) -> Response:
 def _views(ctx: Context, conversation: str) -> list[CardView]:
     with ctx.store.read() as db:
         found = cards.newest(db, conversation=conversation, limit=PAGE)
-    return [view(ctx, card) for card in found]
+    return [view(ctx, card) for card in found if ctx.may(card.area, "view")]
 
 
 @router.post("/runs/{id}/stop", status_code=204)
@@ -68,7 +68,17 @@ def stop(ctx: Ctx, id: int) -> None:
     runs.request_stop(ctx, id)
 
 
-@router.get("/runs/{id}/events", response_class=EventSourceResponse)
+def _require_own_run(ctx: Ctx, id: int) -> None:
+    """Before the stream begins, while the answer can still be an error."""
+    with ctx.store.read() as db:
+        runs.load(ctx, db, id)
+
+
+@router.get(
+    "/runs/{id}/events",
+    response_class=EventSourceResponse,
+    dependencies=[Depends(_require_own_run)],
+)
 async def events(
     request: Request, ctx: Ctx, id: int, last_event_id: Annotated[int, Header()] = -1
 ) -> AsyncIterator[ServerSentEvent]:

@@ -25,5 +25,6 @@ def file_response(name: str, media_type: str, content: bytes) -> Response:
 @router.get("/files/{id}")
 def stored_file(ctx: Ctx, id: int) -> Response:
     with ctx.store.read() as db:
+        documents.require_visible(ctx, db, id)
         document = documents.load(db, id)
     return file_response(document.name, document.media_type, document.content)

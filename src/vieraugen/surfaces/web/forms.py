@@ -115,6 +115,8 @@ class Form:
             elif widget == "document":
                 ids = value if isinstance(value, list | tuple) else [value] if value else []
                 with self._ctx.store.read() as db:
+                    for id in ids:
+                        documents.require_visible(self._ctx, db, int(id))
                     entry.options = [(str(id), documents.name_of(db, int(id))) for id in ids]
             else:
                 entry.value = self._written(widget, value)

@@ -10,7 +10,8 @@ from vieraugen.assistant import chat
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import Preferences
 from vieraugen.core.records import parse
-from vieraugen.errors import BadInput, NotFound
+from vieraugen.core.roles import OFFICE
+from vieraugen.errors import BadInput, NotFound, Refused
 from vieraugen.models.loop import submit
 from vieraugen.surfaces.web.forms import Form
 from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
@@ -22,13 +23,15 @@ router = APIRouter()
 def _stored(ctx: Context, section: str) -> Preferences:
     if section not in ctx.registry.preferences:
         raise NotFound("web.error_404")
+    ctx.require(ctx.registry.area_of_settings(section), "administer")
     with ctx.store.read() as db:
         return ctx.registry.preferences[section].load(db)
 
 
 @router.get("/settings")
 def first_section(ctx: Ctx) -> Response:
-    return redirect(f"/settings/{next(iter(ctx.registry.preferences))}")
+    sections = ctx.registry.visible_settings(ctx)
+    return redirect(f"/settings/{sections[0]}" if sections else "/account")
 
 
 @router.get("/settings/{section}")
@@ -44,7 +47,7 @@ def save(request: Request, ctx: Ctx, section: str, posted: Posted) -> Response:
     values = kept | Form(ctx, type(stored)).read(posted)
     try:
         parse(type(stored), values).save(ctx)
-    except BadInput as error:
+    except (BadInput, Refused) as error:
         return _page(request, ctx, section, values, error.text)
     if section == "model":
         submit(chat.warm(ctx))
@@ -70,5 +73,6 @@ def model_status(request: Request, ctx: Ctx) -> Response:
 
 @router.post("/model/retry")
 def retry_model(ctx: Ctx, posted: Posted) -> Response:
+    ctx.require(OFFICE, "administer")
     submit(chat.warm(ctx))
     return redirect(str(posted.get("back", "/")))

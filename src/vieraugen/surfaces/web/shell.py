@@ -1,38 +1,54 @@
 """What every page uses: the acting person's context, templates, and redirects."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 import jinja2
+import sqlalchemy as sa
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 
-from vieraugen.core import cards
+from vieraugen.core import cards, proposals
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import HomeMarks
+from vieraugen.core.roles import Role
 from vieraugen.texts import LANGUAGES, Language, catalog, money, say, show
 
 
 @dataclass(frozen=True)
 class Link:
-    """An entry in the navigation. `text` and `group` are keys of a `texts.toml`."""
+    """An entry in the navigation. `text` and `group` are keys of a `texts.toml`.
+
+    With an `area`, it is shown only to those who hold `role` there.
+    """
 
     text: str
     href: str
     group: str | None = None
+    area: str | None = None
+    role: Role = "view"
 
 
 @dataclass(frozen=True)
 class Site:
+    """`card_panels` maps each template to its desk."""
+
     ctx: Context
     links: Sequence[Link]
-    card_panels: Sequence[str]
+    card_panels: Mapping[str, str]
     styles: Sequence[str]
+
+    def seen_by(self, ctx: Context) -> "Site":
+        links = [link for link in self.links if not link.area or ctx.may(link.area, link.role)]
+        if not ctx.registry.visible_settings(ctx):
+            links = [link for link in links if link.href != "/settings"]
+        panels = {name: area for name, area in self.card_panels.items() if ctx.may(area, "view")}
+        return replace(self, ctx=ctx, links=links, card_panels=panels)
 
 
 def site_of(request: Request) -> Site:
@@ -74,11 +90,14 @@ def fragment(request: Request, template: str, **values: object) -> str:
     `t("key", name=…)` is `say`. `parts.html` has macros for blocks, forms and paging.
     """
     site, ctx = site_of(request), getattr(request.state, "ctx", None)
+    site = site.seen_by(ctx) if ctx else site
     language = language_for(request)
 
     def frame() -> dict[str, object]:
         with site.ctx.store.read() as db:
-            return {"demo": HomeMarks.load(db).demo, "waiting": cards.count(db, "open", "failed")}
+            waiting = cards.proposals.c.status.in_(["open", "failed"]) & proposals.visible(site.ctx)
+            count = db.scalar(sa.select(sa.func.count()).where(waiting))
+            return {"demo": HomeMarks.load(db).demo, "waiting": count}
 
     here = [link.href for link in site.links if f"{request.url.path}/".startswith(f"{link.href}/")]
     return (
@@ -99,6 +118,10 @@ def fragment(request: Request, template: str, **values: object) -> str:
 def redirect(path: str) -> RedirectResponse:
     """Only to our own pages, whatever a form says."""
     return RedirectResponse(path if re.fullmatch(r"/(?![/\\])[^\s\\]*", path) else "/", 303)
+
+
+def absolute(request: Request, path: str) -> str:
+    return (site_of(request).ctx.settings.public_url or str(request.base_url)).rstrip("/") + path
 
 
 @cache

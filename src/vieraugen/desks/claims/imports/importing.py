@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from vieraugen.core import audit
 from vieraugen.core.context import Context
+from vieraugen.core.team import policies
 from vieraugen.desks.claims import records
 from vieraugen.desks.claims.fields import title
 from vieraugen.desks.claims.imports import extras
@@ -64,7 +65,7 @@ def preview(ctx: Context, table: Table, progress: Progress = lambda _: None) -> 
 
 def run(ctx: Context, table: Table, progress: Progress = lambda _: None) -> Summary:
     """All or nothing. `progress` is told the share that is done."""
-    ctx.require_person()
+    policies.guard_import(ctx, "claim.create", "claim.update")
     with (
         _staged(ctx, table, lambda share: progress(share / 2)) as staged,
         ctx.store.write() as db,

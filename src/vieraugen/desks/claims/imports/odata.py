@@ -44,9 +44,11 @@ def fetched(ctx: Context, url: str | None, chosen: Mapping[str, str]) -> Iterato
     import httpx2
 
     ctx.require_person()
+    ctx.require("claims", "approve")
     with ctx.store.read() as db:
         service = ClaimsService.load(db)
     if url and url != service.odata_url:
+        ctx.require("claims", "administer")
         service = ClaimsService(odata_url=url)
     if not service.odata_url:
         raise BadInput("claims.service.unset")

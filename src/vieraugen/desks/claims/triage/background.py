@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 from vieraugen.core import actors
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import Preferences
+from vieraugen.core.team.behalf import on_behalf
 from vieraugen.desks.claims.triage import results, sorting
 from vieraugen.errors import ModelError, VieraugenError
 from vieraugen.services.mail.mailbox import Mail, mails
@@ -56,6 +57,7 @@ def untriaged(db: Db, *wanted: sa.ColumnElement[bool]) -> list[int]:
 
 
 def start(ctx: Context, mail_ids: Sequence[int]) -> None:
+    ctx.require("claims", "propose")
     if not mail_ids:
         return
     ctx.jobs.prepare()
@@ -71,6 +73,7 @@ def start(ctx: Context, mail_ids: Sequence[int]) -> None:
 
 def stop(ctx: Context) -> None:
     """The mail that is being read is finished."""
+    ctx.require("claims", "propose")
     with ctx.store.write() as db:
         db.execute(queue.delete().where(queue.c.waiting))
 
@@ -101,7 +104,7 @@ def work(ctx: Context, _argument: str) -> None:
             row = db.execute(oldest.order_by(mails.c.received_at, mails.c.id).limit(1)).first()
             if row is None:
                 return
-            asker = ctx.acting(actors.find_user(db, row.user_id)).speaking(row.language)
+            asker = on_behalf(ctx, db, row.user_id).speaking(row.language)
         finished, problem = queue.c.mail_id == row.mail_id, None
         try:
             sorting.triage(asker, row.mail_id, background=True)

@@ -108,7 +108,7 @@ def progress(request: Request, ctx: Ctx) -> Response:
 @router.get("/sent")
 def sent(request: Request, ctx: Ctx, page: Page = 1) -> Response:
     with ctx.store.read() as db:
-        found = outbox.newest(db, limit=_PAGE + 1, offset=(page - 1) * _PAGE)
+        found = outbox.newest(db, outbox.visible(ctx), limit=_PAGE + 1, offset=(page - 1) * _PAGE)
     return render(request, "mail_sent.html", sent=found[:_PAGE], page=page, more=len(found) > _PAGE)
 
 

@@ -137,7 +137,7 @@ def _doubts(ctx: Context, db: Db, mail: Mail, claim: Claim | None) -> Iterator[F
         yield Finding.warning("triage-stranger", sender=sender)
     texts = [mail.subject, mail.text, *(file.text for file in mail.attachments)]
     for iban in foreign_ibans(ctx, db, "\n".join(texts))[:5]:
-        yield Finding.warning("triage-iban", iban=iban, origin=whereabouts(db, iban, mail.id))
+        yield Finding.warning("triage-iban", iban=iban, origin=whereabouts(ctx, db, iban, mail.id))
     if unread := [file.name for file in mail.attachments if file.unread]:
         yield Finding.info("triage-unread", files=join(unread))
 

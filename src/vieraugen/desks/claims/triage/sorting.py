@@ -32,6 +32,7 @@ AGENT = "triage_agent"
 
 def triage(ctx: Context, mail_id: int, *, background: bool = False) -> Triage:
     """With no model, code does its part alone. In the `background`, chat goes first."""
+    ctx.require("claims", "propose")
     with ctx.store.read() as db:
         reader = Reader(mailbox.load(db, mail_id))
     model = Metered(ctx, AGENT)
@@ -48,6 +49,7 @@ def triage(ctx: Context, mail_id: int, *, background: bool = False) -> Triage:
 
 
 async def triage_in_chat(turn: Turn, mail: Mail) -> Triage:
+    turn.ctx.require("claims", "propose")
     reader = await asyncio.to_thread(Reader, mail)
     reading, remarks = await _read(turn.ctx, reader, turn.fill)
     result, made = await asyncio.to_thread(_save, turn.ctx, reader, reading, remarks, turn)

@@ -104,6 +104,7 @@ def _start_page(request: Request, ctx: Context, problem: Text | None = None) -> 
 
 def _mapping_page(request: Request, ctx: Context, document_id: int, posted: FormData) -> Response:
     with ctx.store.read() as db:
+        documents.require_visible(ctx, db, document_id)
         document = documents.load(db, document_id)
         earlier = [summary for _, summary in importing.latest(db, _IMPORTS_LISTED)]
     source = tables.Upload(document.name, document.content)

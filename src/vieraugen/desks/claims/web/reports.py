@@ -9,6 +9,7 @@ from vieraugen.desks.claims import records
 from vieraugen.desks.claims.reports import saved
 from vieraugen.desks.claims.web.claims import PAGE_SIZE, Page
 from vieraugen.services import documents
+from vieraugen.surfaces.web.access import only_reads
 from vieraugen.surfaces.web.shell import Ctx, redirect, render
 
 router = APIRouter(prefix="/claims/reports")
@@ -32,6 +33,7 @@ def reports_list(request: Request, ctx: Ctx, page: Page = 1) -> Response:
 
 
 @router.post("")
+@only_reads
 def make(
     ctx: Ctx, status: Annotated[str, Form()] = "", per: Annotated[str, Form()] = ""
 ) -> Response:

@@ -79,6 +79,7 @@ def import_file(ctx: Context, path: Path) -> list[Technique]:
 def import_address(ctx: Context, address: str = PUBLISHED) -> list[Technique]:
     import httpx2
 
+    ctx.require("exercises", "administer")
     content = bytearray()
     try:
         with httpx2.stream("GET", address, follow_redirects=True, timeout=60) as response:
@@ -93,6 +94,7 @@ def import_address(ctx: Context, address: str = PUBLISHED) -> list[Technique]:
 
 def _store(ctx: Context, found: dict[Technique, str], origin: str) -> list[Technique]:
     ctx.require_person()
+    ctx.require("exercises", "administer")
     rows = {t.id: {**vars(t), "tactics": " ".join(t.tactics)} for t in found}
     with ctx.store.write() as db:
         db.execute(techniques.delete().where(techniques.c.id.in_(rows)))

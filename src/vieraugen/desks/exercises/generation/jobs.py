@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from vieraugen.core import audit
 from vieraugen.core.context import Context
+from vieraugen.core.team.behalf import of_whoever
 from vieraugen.core.usage import Metered
 from vieraugen.desks.exercises import demo_bank, records
 from vieraugen.desks.exercises.attack import catalogue
@@ -50,6 +51,7 @@ def start(
     ctx: Context, order: Order, assets: Sequence[Asset] | None = None, calls: int = 0
 ) -> tuple[int, Job]:
     """Queues it for a worker; `ctx.jobs.finish(job)` does the work at once."""
+    ctx.require("exercises", "propose")
     ctx.jobs.prepare()
     with ctx.store.write() as db:
         empty, assets = blank(ctx, db, order, assets)
@@ -60,6 +62,7 @@ def start(
 
 
 def stop(ctx: Context, exercise_id: int) -> None:
+    ctx.require("exercises", "propose")
     with ctx.store.write() as db:
         exercise = records.load(db, exercise_id)
         if exercise.state == "generating":
@@ -68,6 +71,7 @@ def stop(ctx: Context, exercise_id: int) -> None:
 
 def resume(ctx: Context, exercise_id: int) -> Job:
     """Goes on after a stop, a failure of the model or a crash."""
+    ctx.require("exercises", "propose")
     ctx.jobs.prepare()
     with ctx.store.write() as db:
         exercise = records.load(db, exercise_id)
@@ -83,6 +87,7 @@ def work(ctx: Context, argument: str) -> None:
         if exercise.state != "generating":
             return
         estate, known = records.load_estate(db, exercise.id), catalogue.load(db)
+        ctx = of_whoever(ctx, db, "exercise.ordered", f"exercise {exercise.id}")
 
     async def save(progress: Exercise, decisions: Sequence[log.Decision]) -> None:
         await asyncio.to_thread(_store, ctx, progress, decisions)

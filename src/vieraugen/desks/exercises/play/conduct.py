@@ -22,6 +22,7 @@ _MOST_DECISIONS = 5_000
 @contextmanager
 def changing(ctx: Context, play_id: int) -> Iterator[tuple[Db, Play]]:
     ctx.require_person()
+    ctx.require("exercises", "propose")
     with ctx.store.write() as db:
         yield db, records.load(db, play_id, ctx.now())
 
@@ -29,6 +30,7 @@ def changing(ctx: Context, play_id: int) -> Iterator[tuple[Db, Play]]:
 def prepare(ctx: Context, exercise_id: int) -> int:
     """Makes a play whose clock stands at zero, with a join link for each team."""
     ctx.require_person()
+    ctx.require("exercises", "propose")
     with ctx.store.write() as db:
         exercise = exercises.load(db, exercise_id)
         if exercise.state != "released":

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from vieraugen.core.actions import Action, Delivery
+from vieraugen.core.actions import Action, Delivery, Stakes
 from vieraugen.core.blocks import Block, Facts
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
@@ -94,6 +94,9 @@ class RecordPayment(Action[PaymentDraft, Received]):
         yield ran("payment-amount", _fits_the_invoice(db, payload))
         yield ran("payment-date", _plausible_day(ctx, db, payload))
         yield ran("payment-once", _booked_once(db, payload))
+
+    def stakes(self, ctx: Context, db: Db, payload: Received) -> Iterator[Stakes]:
+        yield Stakes(abs(payload.amount) + payload.skonto)
 
     def summary(self, payload: Received) -> Text:
         key = "payment.refund_summary" if payload.amount < 0 else "payment.summary"
@@ -188,6 +191,9 @@ class ReversePayment(Action[ReversalDraft, Reversal]):
         yield ran(
             "payment-once", [Finding.error("payment-reversed", id=wrong.id)] if undone else []
         )
+
+    def stakes(self, ctx: Context, db: Db, payload: Reversal) -> Iterator[Stakes]:
+        yield Stakes(abs(payload.payment.amount) + abs(payload.payment.skonto))
 
     def summary(self, payload: Reversal) -> Text:
         wrong = payload.payment

@@ -25,6 +25,7 @@ from vieraugen.services import charts
 from vieraugen.services.charts import Bar
 from vieraugen.services.figures import parse_number
 from vieraugen.store.database import Db
+from vieraugen.surfaces.web.access import only_reads
 from vieraugen.surfaces.web.files import file_response
 from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
 from vieraugen.texts import Text, money, say
@@ -168,6 +169,7 @@ def exports(request: Request, ctx: Ctx) -> Response:
 
 
 @router.post("/exports")
+@only_reads
 def export(request: Request, ctx: Ctx, posted: Posted, first: Day, last: Day) -> Response:
     try:
         if "archive" in posted:

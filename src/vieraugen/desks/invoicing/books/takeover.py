@@ -10,6 +10,7 @@ from typing import Literal
 from vieraugen.core import audit
 from vieraugen.core.context import Context
 from vieraugen.core.records import Record, parse
+from vieraugen.core.team import policies
 from vieraugen.desks.invoicing import invoices
 from vieraugen.desks.invoicing.books import balances
 from vieraugen.desks.invoicing.books.payments import CENT, payments
@@ -101,7 +102,7 @@ def import_invoices(
     trial: bool = False,
 ) -> TakenOver:
     """All rows or none. Since an invoice can never be removed, a `trial` stores nothing."""
-    ctx.require_person()
+    policies.guard_import(ctx, "invoice.issue", "payment.record")
     table = tables.read(read_upload(file), FIELDS, mapping, conventions)
     table.require("date")
     if "net" not in table.mapping:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from vieraugen.core import audit
 from vieraugen.core.context import Context
 from vieraugen.core.records import field_label
+from vieraugen.core.team import policies
 from vieraugen.desks.invoicing.contacts import checks, duplicates, spreadsheets, vcards
 from vieraugen.desks.invoicing.contacts.entries import Entry
 from vieraugen.desks.invoicing.uploads import FileGiven, read_upload
@@ -109,7 +110,7 @@ def import_contacts(
     sheet: str | None = None,
 ) -> ContactsImported:
     """A known contact gains the details that it lacked; with `overwrite`, the file's win."""
-    ctx.require_person()
+    policies.guard_import(ctx, "contact.create", "contact.update")
     upload = read_upload(file)
     entries, notes = _read(upload, mapping, sheet)
     if not entries:

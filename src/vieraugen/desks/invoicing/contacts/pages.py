@@ -64,7 +64,7 @@ def import_file(request: Request, ctx: Ctx, posted: Posted) -> Response:
 def detail(request: Request, ctx: Ctx, id: int, page: Page = 1) -> Response:
     with ctx.store.read() as db:
         contact = contacts.load(db, id)
-        happened = timeline(db, contact, page * PAGE + 1)[(page - 1) * PAGE :]
+        happened = timeline(ctx, db, contact, page * PAGE + 1)[(page - 1) * PAGE :]
         items = open_items.of_contact(db, id)
         doubts = list(duplicates.findings(db, contact, id))
     return render(

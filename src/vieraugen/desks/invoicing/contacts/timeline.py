@@ -7,12 +7,13 @@ from decimal import Decimal
 
 import sqlalchemy as sa
 
+from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import invoices
 from vieraugen.desks.invoicing.books import payments
 from vieraugen.desks.invoicing.offers import offers
 from vieraugen.services.contacts import Contact
 from vieraugen.services.mail import outbox
-from vieraugen.services.mail.mailbox import mails
+from vieraugen.services.mail.mailbox import MAILBOX_AREA, mails
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, say
 
@@ -25,9 +26,9 @@ class Happening:
     amount: Decimal | None = None
 
 
-def timeline(db: Db, contact: Contact, limit: int) -> list[Happening]:
+def timeline(ctx: Context, db: Db, contact: Contact, limit: int) -> list[Happening]:
     happened = [
-        *_mails(db, contact.email.lower(), limit),
+        *_mails(ctx, db, contact.email.lower(), limit),
         *_books(db, contact.id, limit),
         *_offers(db, contact.id, limit),
     ]
@@ -55,16 +56,17 @@ def _offers(db: Db, contact_id: int, limit: int) -> Iterator[Happening]:
         yield Happening(offer.issue_date, text, f"/offers/{offer.id}", offer.gross)
 
 
-def _mails(db: Db, address: str, limit: int) -> Iterator[Happening]:
+def _mails(ctx: Context, db: Db, address: str, limit: int) -> Iterator[Happening]:
     if not address:
         return
     recipients = sa.cast(outbox.outgoing.c.recipients, sa.Text)
-    for sent in outbox.newest(
-        db, recipients.icontains(f'"{address}"', autoescape=True), limit=limit
-    ):
+    to_them = recipients.icontains(f'"{address}"', autoescape=True)
+    for sent in outbox.newest(db, to_them, outbox.visible(ctx), limit=limit):
         key = "timeline.mail_sent" if sent.status == "sent" else "timeline.mail_unsent"
         day = sent.approved_at.astimezone().date()
         yield Happening(day, say(key, subject=sent.subject), f"/proposals/{sent.proposal_id}")
+    if not ctx.may(MAILBOX_AREA, "view"):
+        return
     received = sa.select(*mails.c["id", "subject", "date", "received_at"]).where(
         mails.c.sender == address
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from vieraugen.core.actions import Action, D, Delivery
+from vieraugen.core.actions import Action, D, Delivery, Stakes
 from vieraugen.core.blocks import Block
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, errors_in, ran
@@ -35,6 +35,9 @@ class _Issue(Action[D, Invoice]):
         if errors_in(finding for check in own for finding in check.findings):
             return
         yield from trial.verdict(trial.specimen(payload, ctx.today()), logo_of(db, payload))
+
+    def stakes(self, ctx: Context, db: Db, payload: Invoice) -> Iterator[Stakes]:
+        yield Stakes(payload.total_gross, payload.currency)
 
     def summary(self, payload: Invoice) -> Text:
         return card.summary(payload)

@@ -11,13 +11,15 @@ from vieraugen.store.database import Db
 
 def set_logo(ctx: Context, file: FileGiven | None) -> None:
     ctx.require_person()
+    ctx.require("invoicing", "administer")
     logo = None
     if file is not None:
         upload = read_upload(file)
         png = printable_logo(upload.name, upload.content)
         with ctx.store.write() as db:
             logo = documents.add(ctx, db, "logo.png", "image/png", png)
-    Letterhead(logo=logo).save(ctx)
+    with ctx.store.write() as db:
+        Letterhead(logo=logo).store(ctx, db)
 
 
 def logo_of(db: Db, invoice: Invoice) -> bytes | None:

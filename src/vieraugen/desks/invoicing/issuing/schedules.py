@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 
-from vieraugen.core.actions import Action, Delivery
+from vieraugen.core.actions import Action, Delivery, Stakes
 from vieraugen.core.blocks import Block, Facts, Paragraph
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
@@ -70,6 +70,9 @@ class StartRecurring(Action[RecurringDraft, Recurring]):
     def check(self, ctx: Context, db: Db, payload: Recurring) -> Iterable[Checked]:
         yield ran("schedule", _sensible(payload, ctx.today()))
         yield from IssueInvoice().check(ctx, db, payload.first)
+
+    def stakes(self, ctx: Context, db: Db, payload: Recurring) -> Iterator[Stakes]:
+        return IssueInvoice().stakes(ctx, db, payload.first)
 
     def summary(self, payload: Recurring) -> Text:
         every, amount = say(f"choice.{payload.every}"), money(payload.first.amount_due)

@@ -9,6 +9,7 @@ from vieraugen.desks.invoicing.uploading import each_upload
 from vieraugen.services import search
 from vieraugen.services.extract import SUFFIXES
 from vieraugen.services.search import meaning
+from vieraugen.services.search.index import visible_collections
 from vieraugen.services.search.text import marked
 from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
 from vieraugen.texts import Text
@@ -29,7 +30,7 @@ def document_list(
         return _list(request, ctx, page)
     found = search.find(ctx, q, [within] if within else [], HITS, wait=False)
     hits = [(hit, marked(hit.text, q)) for hit in found.hits]
-    values = {"q": q, "within": within, "collections": search.COLLECTIONS}
+    values = {"q": q, "within": within, "collections": visible_collections(ctx)}
     return render(request, "document_hits.html", 200, hits=hits, note=found.note, **values)
 
 
@@ -62,5 +63,5 @@ def _list(request: Request, ctx: Ctx, page: int, problems: list[Text] | None = N
         accept=",".join(SUFFIXES),
         q="",
         within="",
-        collections=search.COLLECTIONS,
+        collections=visible_collections(ctx),
     )

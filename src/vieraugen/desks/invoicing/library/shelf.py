@@ -36,6 +36,7 @@ class Shelved:
 def add(ctx: Context, name: str, content: bytes) -> Shelved:
     """The same file under the same name is added once. One without readable text is refused."""
     ctx.require_person()
+    ctx.require("invoicing", "propose")
     read = extract(name, content)
     if not read.pages:
         raise BadInput(join(read.notes, " ") if read.notes else say("library.no_text", file=name))
@@ -51,6 +52,7 @@ def add(ctx: Context, name: str, content: bytes) -> Shelved:
 def remove(ctx: Context, id: int) -> Shelved:
     """Takes a document out of the search. The stored file stays, as a claim or mail may have it."""
     ctx.require_person()
+    ctx.require("invoicing", "propose")
     with ctx.store.write() as db:
         shelved = load(db, id)
         search.remove(db, COLLECTION, str(id))

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 from stdnum import iban
 
-from vieraugen.core.actions import Action, Delivery
+from vieraugen.core.actions import Action, Delivery, Stakes
 from vieraugen.core.blocks import Block, Facts, Paragraph
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
@@ -47,6 +47,12 @@ class RecordBill(Action[BillDraft, BillRecord]):
         yield ran("bill-details", _missing(payload))
         yield ran("bill-duplicate", flags.duplicates(db, bill.id, payload))
         yield ran("bill-account", flags.changed_accounts(db, bill.id, payload))
+
+    def stakes(self, ctx: Context, db: Db, payload: BillRecord) -> Iterator[Stakes]:
+        # As it was read, too: retyping the supplier or the total must not get round a policy.
+        for figures in (payload, bills.load(db, payload.bill).figures):
+            changed = any(flags.changed_accounts(db, payload.bill, figures))
+            yield Stakes(figures.total_gross, figures.currency or "EUR", changed)
 
     def summary(self, payload: BillRecord) -> Text:
         total = payload.in_currency(payload.total_gross) or "?"

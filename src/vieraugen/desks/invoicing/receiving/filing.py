@@ -9,6 +9,8 @@ from vieraugen.core import audit, proposals
 from vieraugen.core.cards import Origin, Source
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding, errors_in, ran
+from vieraugen.core.team import policies
+from vieraugen.core.team.behalf import of_whoever
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.receiving import bills, examine, flags, reading, view
 from vieraugen.desks.invoicing.receiving.action import BillDraft, RecordBill
@@ -54,6 +56,7 @@ class Filed:
 def receive(ctx: Context, name: str, content: bytes, *, wait: bool = True) -> Filed:
     """A person hands in a file. Without `wait`, a worker proposes a plain bill's figures."""
     ctx.require_person()
+    ctx.require("invoicing", "propose")
     return file_arrival(ctx, look_at(ctx, name, content), wait=wait)
 
 
@@ -102,6 +105,7 @@ def read_text(ctx: Context, bill_id: str) -> None:
     with ctx.store.read() as db:
         waiting = bills.newest(db, bills.bills.c.id == int(bill_id), _IS_UNREAD)
         text, company = search.text_of(db, "bills", bill_id), Company.load(db)
+        ctx = of_whoever(ctx, db, "bill.filed", f"bill {bill_id}")
     for bill in waiting:
         # Nobody waits for a mailed bill, so chat goes first.
         found, is_mailed = find_candidates(text, company), bill.mail_id is not None
@@ -136,10 +140,15 @@ def _insert(ctx: Context, db: Db, arrival: Arrival, digest: str, mail_id: int | 
 
 
 def _record_or_propose(ctx: Context, db: Db, bill: Bill) -> None:
-    """A sound e-invoice that a person hands in needs no second look. Any other gets a card."""
+    """A sound e-invoice that a person hands in needs no second look. Any other gets a card.
+
+    So does one whose bearer could not approve that card alone.
+    """
     prepared = _prepared(ctx, db, bill, bill.figures)
     is_sound = bill.valid and not errors_in(prepared.findings)
-    if bill.mail_id is None and is_sound and not flags.flags(db, bill.id, bill.figures):
+    doubted = policies.reasons(ctx, db, prepared.action, "invoicing", [prepared.payload])
+    by_an_approver = bill.mail_id is None and ctx.may("invoicing", "approve") and not doubted
+    if by_an_approver and is_sound and not flags.flags(db, bill.id, bill.figures):
         bills.update(db, bill.id, recorded_at=ctx.now())
         audit.record(ctx, db, "bill.recorded", f"bill {bill.id}", figures=bill.figures)
     else:

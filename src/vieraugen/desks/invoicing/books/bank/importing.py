@@ -50,6 +50,7 @@ def import_statement(
 ) -> StatementImported:
     """Importing a file again adds nothing, and tries its unmatched receipts once more."""
     ctx.require_person()
+    ctx.require("invoicing", "propose")
     upload = read_upload(file)
     statements = list(_statements(upload, mapping, conventions))
     ids: list[int] = []

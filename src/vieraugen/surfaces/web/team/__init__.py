@@ -1,0 +1,1 @@
+"""Pages for people, their policies, and one's own account."""

@@ -26,7 +26,7 @@ class Record(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _printable(cls, value: object) -> object:
-        if isinstance(value, str):
+        if isinstance(value, str) and not value.isprintable():
             return CONTROL_CHARACTERS.sub(" ", value).replace("\r\n", "\n")
         return value
 

@@ -45,8 +45,12 @@ class ArticleChange(Article):
 
 
 def find(db: Db, name_or_number: str) -> Article | None:
-    key = name_or_number.casefold()
-    return _one(db, articles.c.name_key == key) or _one(db, articles.c.number_key == key)
+    by_number = articles.c.number_key == name_or_number.casefold()
+    return named(db, name_or_number) or _one(db, by_number)
+
+
+def named(db: Db, name: str) -> Article | None:
+    return _one(db, articles.c.name_key == name.casefold())
 
 
 def listing(db: Db, *wanted: sa.ColumnElement[bool]) -> list[Article]:
@@ -78,11 +82,11 @@ class SaveArticle(Action[Article, ArticleChange]):
     payload = ArticleChange
 
     def complete(self, ctx: Context, db: Db, draft: Article) -> ArticleChange:
-        before = _one(db, articles.c.name_key == draft.name.casefold())
+        before = named(db, draft.name)
         return ArticleChange(**dict(draft), price_before=before.unit_price if before else None)
 
     def check(self, ctx: Context, db: Db, payload: ArticleChange) -> Iterable[Checked]:
-        yield ran("article-number", _number_is_free(db, payload))
+        yield ran("article-number", number_is_free(db, payload))
 
     def summary(self, payload: ArticleChange) -> Text:
         return say("article.summary", name=payload.name, price=money(payload.unit_price))
@@ -105,7 +109,7 @@ class SaveArticle(Action[Article, ArticleChange]):
         return {"name": [article.name for article in listing(db)]}
 
 
-def _number_is_free(db: Db, article: Article) -> Iterator[Finding]:
+def number_is_free(db: Db, article: Article) -> Iterator[Finding]:
     holder = _one(db, articles.c.number_key == article.article_number.casefold())
     if holder and holder.name.casefold() != article.name.casefold():
         yield Finding.error("article-number-taken", field="article_number", name=holder.name)

@@ -10,6 +10,7 @@ from vieraugen.services.contacts.table import (
     count,
     listing,
     load,
+    remove,
     update,
 )
 
@@ -26,6 +27,7 @@ __all__ = [
     "listing",
     "load",
     "match",
+    "remove",
     "resolve",
     "update",
 ]

@@ -1,6 +1,6 @@
 """Countries, as address books write them."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from vieraugen.errors import BadInput
 from vieraugen.services.contacts.names import fold
@@ -25,6 +25,7 @@ _EVERYDAY = {
 _NO_COUNTRIES = {"AC", "CP", "CQ", "DG", "EA", "EU", "EZ", "IC", "QO", "TA", "UN", "XA", "XB", "ZZ"}
 
 
+@lru_cache(maxsize=512)
 def country_code(written: str) -> str:
     """The ISO 3166-1 code for a code, or for a country's name in a language of its neighbours."""
     if written == "DE":

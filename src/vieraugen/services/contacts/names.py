@@ -4,11 +4,11 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-_LETTERS = str.maketrans(
-    {"ä": "ae", "ö": "oe", "ü": "ue", "æ": "ae", "œ": "oe", "ø": "oe"}
-    | {"ł": "l", "đ": "d", "ı": "i", "'": "", "’": "", "`": ""}
-)
+_LETTERS = {"ä": "ae", "ö": "oe", "ü": "ue", "æ": "ae", "œ": "oe", "ø": "oe"}
+_LETTERS |= {"ł": "l", "đ": "d", "ı": "i", "'": "", "’": "", "`": ""}
+_SPECIAL_LETTER = re.compile(f"[{''.join(_LETTERS)}]")
 _DOTTED_LETTERS = re.compile(r"\b(?:[^\W\d]\. ?)+[^\W\d]\b")
+_DOT_AFTER_ONE_LETTER = re.compile(r"\.(?<!\w\w\.)")  # rare, and far quicker to look for
 _WORD = re.compile(r"[^\W_]+")
 _SALUTATIONS = {
     **dict.fromkeys(["herr", "herrn", "hr", "mr"], "he"),
@@ -26,7 +26,7 @@ _LEGAL_FORMS = frozenset(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Name:
     """`words` are what the name says, `legal_form` how the firm is constituted."""
 
@@ -41,12 +41,10 @@ class Name:
         while len(words) > 1 and words[0] in _SALUTATIONS and words[1] not in _LEGAL_FORMS:
             salutation += _SALUTATIONS[words.pop(0)]
         # A first word is never the legal form: "AB Logistik", "SE Consulting".
-        rest = words[1:]
-        return cls(
-            (*words[:1], *(word for word in rest if word not in _LEGAL_FORMS)),
-            tuple(word for word in rest if word in _LEGAL_FORMS),
-            salutation,
-        )
+        said, legal_form = words[:1], list[str]()
+        for word in words[1:]:
+            (legal_form if word in _LEGAL_FORMS else said).append(word)
+        return cls(tuple(said), tuple(legal_form), salutation)
 
     @property
     def key(self) -> str:
@@ -59,7 +57,8 @@ class Name:
 
 def fold(text: str) -> str:
     """Lower case, with umlauts spelt out and other accents left off."""
-    spelt_out = unicodedata.normalize("NFKC", text).casefold().translate(_LETTERS)
+    lower = unicodedata.normalize("NFKC", text).casefold()
+    spelt_out = _SPECIAL_LETTER.sub(lambda found: _LETTERS[found[0]], lower)
     if spelt_out.isascii():
         return spelt_out
     letters = unicodedata.normalize("NFKD", spelt_out)
@@ -68,5 +67,7 @@ def fold(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """Dotted abbreviations, such as "e. V." and "G.m.b.H.", are one word."""
-    joined = _DOTTED_LETTERS.sub(lambda found: re.sub(r"[. ]", "", found[0]), fold(text))
-    return _WORD.findall(joined)
+    folded = fold(text)
+    if _DOT_AFTER_ONE_LETTER.search(folded):
+        folded = _DOTTED_LETTERS.sub(lambda found: re.sub(r"[. ]", "", found[0]), folded)
+    return _WORD.findall(folded)

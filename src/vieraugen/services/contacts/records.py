@@ -1,5 +1,6 @@
 """What is known about a company or a person."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -40,7 +41,7 @@ class ContactDetails(Record):
     @field_validator("vat_id")
     @classmethod
     def _compact(cls, written: str) -> str:
-        return "".join(c for c in written.upper() if c not in " .-\xa0")
+        return re.sub("[ .\xa0-]", "", written.upper())
 
 
 class Contact(ContactDetails):

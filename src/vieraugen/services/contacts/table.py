@@ -9,6 +9,7 @@ from vieraugen.core.cards import LARGEST_ID
 from vieraugen.errors import NotFound
 from vieraugen.services.contacts.names import Name, words_of
 from vieraugen.services.contacts.records import Contact, ContactDetails
+from vieraugen.store.bulk import insert_all
 from vieraugen.store.columns import id_column, metadata
 from vieraugen.store.database import Db
 
@@ -56,7 +57,8 @@ def add_all(db: Db, several: Sequence[ContactDetails]) -> list[int]:
     """A contact that comes without a debtor account gets the next one, while there are any."""
     if not several:
         return []
-    rows = [row_of(details) for details in several]
+    names = [Name.read(details.name) for details in several]
+    rows = list(map(_row, several, names))
     account = contacts.c.debtor_account
     highest = db.scalar(sa.select(sa.func.max(account)).where(account <= LAST_DEBTOR))
     given = [d.debtor_account for d in several if d.debtor_account]
@@ -64,16 +66,24 @@ def add_all(db: Db, several: Sequence[ContactDetails]) -> list[int]:
     free = iter(range(taken + 1, LAST_DEBTOR + 1))
     for row in rows:
         row["debtor_account"] = row["debtor_account"] or next(free, None)
-    adding = contacts.insert().returning(contacts.c.id, sort_by_parameter_order=True)
-    ids = list(db.scalars(adding, rows))
-    _index(db, zip(ids, several, strict=True))
+    # Asked to return the ids in order, SQLite would insert the rows one by one.
+    last_id = db.scalar(sa.select(sa.func.max(contacts.c.id))) or 0
+    insert_all(db, contacts, list(rows[0]), [tuple(row.values()) for row in rows])
+    ids = list(db.scalars(sa.select(contacts.c.id).where(contacts.c.id > last_id).order_by("id")))
+    _index(db, zip(ids, several, names, strict=True))
     return ids
 
 
 def update(db: Db, contact_id: int, details: ContactDetails) -> None:
     db.execute(contacts.update().where(contacts.c.id == contact_id).values(row_of(details)))
     db.execute(contact_words.delete().where(contact_words.c.contact_id == contact_id))
-    _index(db, [(contact_id, details)])
+    _index(db, [(contact_id, details, Name.read(details.name))])
+
+
+def remove(db: Db, contact_id: int) -> None:
+    """Only for a contact that no document names."""
+    db.execute(contact_words.delete().where(contact_words.c.contact_id == contact_id))
+    db.execute(contacts.delete().where(contacts.c.id == contact_id))
 
 
 def load(db: Db, contact_id: int) -> Contact:
@@ -125,19 +135,22 @@ def searched(search: str) -> list[sa.ColumnElement[bool]]:
 
 
 def row_of(details: ContactDetails) -> dict[str, Any]:
-    keys = {"name_key": Name.read(details.name).key, "email_key": details.email.lower()}
+    return _row(details, Name.read(details.name))
+
+
+def _row(details: ContactDetails, name: Name) -> dict[str, Any]:
+    keys = {"name_key": name.key, "email_key": details.email.lower()}
     return details.model_dump(exclude={"id"}) | keys
 
 
-def _index(db: Db, saved: Iterable[tuple[int, ContactDetails]]) -> None:
+def _index(db: Db, saved: Iterable[tuple[int, ContactDetails, Name]]) -> None:
     rows = []
-    for contact_id, details in saved:
+    for contact_id, details, name in saved:
         others = [details.contact_person, details.city, details.email, details.customer_number]
         words = dict.fromkeys(words_of(" ".join(others)), False)
-        words |= dict.fromkeys(Name.read(details.name).words, True)
-        rows += [{"word": w, "contact_id": contact_id, "in_name": n} for w, n in words.items()]
-    if rows:
-        db.execute(contact_words.insert(), rows)
+        words |= dict.fromkeys(name.words, True)
+        rows += [(word, contact_id, in_name) for word, in_name in words.items()]
+    insert_all(db, contact_words, ["word", "contact_id", "in_name"], rows)
 
 
 def _contact(row: sa.Row[Any]) -> Contact:

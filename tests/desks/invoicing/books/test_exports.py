@@ -112,3 +112,16 @@ def test_the_archive_holds_the_originals_described_tables_and_true_checksums(fir
     assert tables["rechnungen"]["Brutto"] == tables["zahlungen"]["Betrag"] == "119,00"
     assert tables["eingangsrechnungen"]["Brutto"] == "119,00"
     assert tables["positionen"]["Beschreibung"] == "'=1+1"
+
+
+def test_the_debtors_file_names_the_accounts_that_the_batch_uses(firm):
+    firm.bill(100)
+    firm.bill(500, buyer="Alpen Soft GmbH", vat_case="reverse_charge")
+    _, _, *booked = datev(firm, account_length=5)
+    header, head, *rows = table(firm.books.datev_debtors().content, "windows-1252")
+    assert header[:5] == ["EXTF", "700", "16", "Debitoren/Kreditoren", "5"]
+    assert (len(header), {len(row) for row in (head, *rows)}) == (31, {254})
+    assert (head[44], head[98], head[219]) == ("IBAN-Nr. 1", "Kundennummer", "Nummer Fremdsystem")
+    assert [row[0] for row in rows] == [row[6] for row in booked] == ["100010", "100030"]
+    alpen = [cell for cell in rows[1][1:20] if cell]
+    assert ";".join(alpen) == "Alpen Soft GmbH;2;AT;U13585627;STR;Murgasse 4;8010;Graz;AT"

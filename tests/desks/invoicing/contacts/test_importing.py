@@ -29,7 +29,8 @@ EXPORTS = {
 @pytest.mark.parametrize("program", EXPORTS)
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "windows-1252"])
 def test_every_programs_export_gives_the_same_contact(office, program, encoding):
-    [found] = office.contacts.import_file(upload(EXPORTS[program], encoding=encoding)).contacts
+    office.contacts.import_file(upload(EXPORTS[program], encoding=encoding))
+    [found] = office.contacts.list()
     assert (found.name, found.contact_person, found.kind) == ("Größe KG", "Eva Roth", "company")
     assert (found.street, found.postcode, found.city) == ("Ring 5", "01067", "Dresden")
     assert (found.country, found.phone, found.email) == ("DE", "0351 1", "a@example.org")
@@ -39,7 +40,8 @@ def test_a_workbook_may_hold_people_and_foreign_firms(office):
     head = ["Vorname", "Nachname", "Firma", "PLZ", "USt-IdNr.", "Zahlungsziel"]
     rows = [["Jon", "Alder", "", 24103, "", "30 Tage"], ["", "", "Alpen", 8010, "ATU 13585627", ""]]
     file = Upload("kunden.xlsx", workbook([Worksheet("Kunden", head, rows)], "de"))
-    alpen, jon = office.contacts.import_file(file).contacts
+    office.contacts.import_file(file)
+    alpen, jon = office.contacts.list()
     assert (jon.name, jon.kind, jon.payment_days) == ("Jon Alder", "person", 30)
     assert (alpen.country, alpen.postcode, alpen.vat_id) == ("AT", "8010", "ATU13585627")
 
@@ -49,7 +51,7 @@ def test_importing_again_completes_a_contact_and_overwrites_only_when_told(offic
     office.contacts.import_file(upload("Name;PLZ;Telefon\nMüller GmbH;24103;1\n"))
     newer = upload("Name;PLZ;Telefon;Mail\nMueller GmbH;24103;2;m@example.org\n")
     done = office.contacts.import_file(newer)
-    assert [(c.name, c.phone, c.email) for c in done.contacts] == [
+    assert [(c.name, c.phone, c.email) for c in office.contacts.list()] == [
         ("Müller GmbH", "1", "m@example.org")
     ]
     assert "keeps: Phone" in str(done.notes[0])

@@ -1,13 +1,23 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from lxml import etree
 
 from tests.support.bills import added, changed, e_invoice
+from vieraugen.desks.invoicing.rules import published, schematron
+from vieraugen.desks.invoicing.rules.breach import Breach
 from vieraugen.desks.invoicing.rules.check import check_xml
+from vieraugen.desks.invoicing.rules.terms import Term
 from vieraugen.desks.invoicing.rules.xrechnung import CIUS, CLEAN_VEHICLES, EXTENSION
 from vieraugen.errors import VieraugenError
 
 P = "PEPPOL-EN16931-"
+SETTLEMENT = "ram:ApplicableHeaderTradeSettlement"
+DIRECT_DEBIT = {"BR-DE-30", "BR-DE-31"}
+DATED_ORDER = (
+    "<ram:BuyerOrderReferencedDocument><ram:FormattedIssueDateTime/>"
+    "</ram:BuyerOrderReferencedDocument>"
+)
 
 
 @pytest.fixture(scope="module")
@@ -173,3 +183,26 @@ def test_stylesheets_in_a_kosit_folder_take_the_place_of_our_national_rules(samp
         'flag="warning"><s:text>New.</s:text></s:failed-assert></s:schematron-output>'
     )
     assert broken(xml, kosit=tmp_path) == {"BR-DE-99": "warning"}
+
+
+@pytest.mark.parametrize(
+    ("parent", "markup", "rules"),
+    [
+        ("ram:SpecifiedTradeProduct", "<ram:Description/>", {f"{P}R008"}),
+        (SETTLEMENT, "<ram:CreditorReferenceID>1</ram:CreditorReferenceID>", DIRECT_DEBIT),
+        ("ram:ApplicableHeaderTradeAgreement", DATED_ORDER, {"CII-DT-027"}),
+    ],
+)
+def test_what_kosit_and_cen_refuse_in_cii_is_an_error(samples, parent, markup, rules):
+    found = broken(added(samples["cii"], parent, markup))
+    assert {found.get(rule) for rule in rules} == {"error"}
+
+
+@pytest.mark.parametrize("rule_set", ["ubl", "cii", "en16931", "extended"])
+def test_every_business_rule_and_nearly_every_other_has_german_wording(rule_set):
+    anywhere = Term(etree.Element("Invoice"), is_ubl=True)
+    rules = schematron.assertions_of(published.patterns(rule_set))
+    worded = (Breach(rule.id, anywhere, official=rule.message).finding() for rule in rules)
+    quoted = {finding.rule for finding in worded if "Wortlaut" in finding.text.de}
+    assert [rule for rule in quoted if rule.startswith("BR-")] == []
+    assert len(quoted) < len(rules) / 25

@@ -10,6 +10,7 @@ from vieraugen.desks.claims import records
 from vieraugen.desks.claims.imports.merging import Merge, Update
 from vieraugen.desks.claims.imports.staging import Columns
 from vieraugen.desks.claims.records import changes, claims, conflicts, imports
+from vieraugen.store.bulk import insert_all
 from vieraugen.store.database import Db
 
 
@@ -42,10 +43,7 @@ class Publisher:
         columns["claim_number"] = [n or records.generated_number(id_) for n, id_ in numbers]
         searched = zip(*(columns[n] for n in records.SEARCHED if n in columns), strict=True)
         columns["search_text"] = list(map(records.search_text, searched))
-        # Straight to the driver: the values are in stored form already, and there may be millions.
-        marks = ", ".join(["?" if self._ctx.store.is_sqlite else "%s"] * len(columns))
-        statement = f"INSERT INTO claims ({', '.join(columns)}) VALUES ({marks})"
-        self._db.exec_driver_sql(statement, list(zip(*columns.values(), strict=True)))
+        insert_all(self._db, claims, list(columns), list(zip(*columns.values(), strict=True)))
 
     def _update(self, updates: Sequence[Update]) -> None:
         rows = []

@@ -225,6 +225,21 @@ def export(
         tell(say("datev.written", file=file, bookings=batch.bookings))
 
 
+@datev.command()
+def debtors(folder: Folder = Path(), as_json: Json = False) -> None:
+    """Write the names and addresses behind the debtor accounts, in DATEV's format."""
+    from vieraugen.desks.invoicing.books.python import Books
+
+    with opened() as ctx:
+        made = Books(ctx).datev_debtors()
+    file = folder / made.name
+    file.write_bytes(made.content)
+    if as_json:
+        emit({"file": file, "debtors": made.count})
+    else:
+        tell(say("datev.debtors_written", file=file, count=made.count))
+
+
 def _list_proposals(ctx: "Context", ids: tuple[int, ...], as_json: bool) -> None:
     from vieraugen.surfaces.python import Proposals
 

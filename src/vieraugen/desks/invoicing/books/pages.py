@@ -17,7 +17,7 @@ from vieraugen.core.records import parse
 from vieraugen.desks.invoicing.books import open_items, overview, payments, reminders, takeover
 from vieraugen.desks.invoicing.books.actions import RecordPayment
 from vieraugen.desks.invoicing.books.bank import importing, lines, spreadsheets
-from vieraugen.desks.invoicing.books.exports import archive, datev
+from vieraugen.desks.invoicing.books.exports import archive, datev, debtors
 from vieraugen.desks.invoicing.contacts.pages import PAGE, Page
 from vieraugen.desks.invoicing.import_form import ImportForm
 from vieraugen.errors import BadInput, Refused
@@ -174,12 +174,16 @@ def export(request: Request, ctx: Ctx, posted: Posted, first: Day, last: Day) ->
     try:
         if "archive" in posted:
             return _archive(ctx, first, last)
-        batch = datev.export(ctx, first, last, with_payments="payments" in posted)
+        made = (
+            debtors.export(ctx)
+            if "debtors" in posted
+            else datev.export(ctx, first, last, with_payments="payments" in posted)
+        )
     except (BadInput, Refused) as error:
         return render(
             request, "books_exports.html", 422, first=first, last=last, problem=error.text
         )
-    return file_response(batch.name, "application/octet-stream", batch.content)
+    return file_response(made.name, "application/octet-stream", made.content)
 
 
 def _archive(ctx: Context, first: date, last: date) -> Response:

@@ -7,7 +7,7 @@ from pathlib import Path
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing.books import open_items, overview, payments, reminders, takeover
 from vieraugen.desks.invoicing.books.bank import importing
-from vieraugen.desks.invoicing.books.exports import archive, datev
+from vieraugen.desks.invoicing.books.exports import archive, datev, debtors
 from vieraugen.desks.invoicing.uploads import FileGiven
 from vieraugen.services.tables import Conventions
 from vieraugen.services.tables.table import UNSTATED
@@ -56,6 +56,9 @@ class Books:
 
     def datev(self, first: date, last: date, *, with_payments: bool = True) -> datev.Batch:
         return datev.export(self._ctx, first, last, with_payments=with_payments)
+
+    def datev_debtors(self) -> debtors.Debtors:
+        return debtors.export(self._ctx)
 
     def archive(self, first: date, last: date, file: Path) -> archive.Archived:
         """Refuses to replace a file, and leaves none behind if it fails."""

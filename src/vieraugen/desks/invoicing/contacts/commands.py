@@ -32,17 +32,18 @@ def import_(
 ) -> None:
     """Import contacts from a CSV, Excel or vCard file. Importing twice adds nothing."""
     from vieraugen.desks.invoicing.contacts.importing import import_contacts
+    from vieraugen.desks.invoicing.contacts.python import Contacts
     from vieraugen.services.tables import parse_map
 
     with opened() as ctx:
         done = import_contacts(
             ctx, file, parse_map(columns or []), overwrite=overwrite, sheet=sheet
         )
+        for contact in Contacts(ctx).list() if as_json else ():
+            if contact.id in done.ids:
+                emit(contact)
     for note in done.notes:
         tell(note, err=True)
-    if as_json:
-        for contact in done.contacts:
-            emit(contact)
     tell(done.text, err=as_json)
 
 
@@ -96,6 +97,13 @@ def update(
     draft = {"contact": contact, "clear": sorted(set(given) - set(changes)), **changes}
     with opened() as ctx:
         propose(ctx, "contact.update", draft, as_json)
+
+
+@commands.command()
+def merge(keep: str, duplicate: str, as_json: Json = False) -> None:
+    """Propose to merge two contacts. Where they differ, the first one's details hold."""
+    with opened() as ctx:
+        propose(ctx, "contact.merge", {"keep": keep, "duplicate": duplicate}, as_json)
 
 
 @commands.command()

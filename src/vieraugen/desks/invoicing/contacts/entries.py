@@ -1,7 +1,7 @@
 """One contact from an address book, whatever the file's format."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from vieraugen.core.records import parse
@@ -12,33 +12,44 @@ from vieraugen.services.mail.addresses import addresses_in
 from vieraugen.texts import Text
 
 _POSTCODE_AND_TOWN = re.compile(r"(?:(?P<street>.+),\s*)?(?P<postcode>\d{4,5}) (?P<city>\D.*)")
+_PREFIXED_POSTCODE = re.compile(r"(D|A|CH|DE|AT)-(\d{4,5})")
+_FIELDS = frozenset(ContactDetails.model_fields)
 _VAT_PREFIXES = {"EL": "GR", "XI": "GB"}
 _GERMAN = ("de", "ger")
 _NOT_STATED = ("", "nicht angegeben", "keine angabe", "unspecified")
 
 
-@dataclass(frozen=True)
+# Worded only for the few entries that there is something to say about.
+Place = Callable[[], Text]
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
-    place: Text
+    place: Place
     details: ContactDetails
 
 
-def details_of(place: Text, written: Mapping[str, str]) -> ContactDetails:
+def details_of(place: Place, written: Mapping[str, str]) -> ContactDetails:
     """`written` has a contact's fields, `company` and `person`. What is empty stays unset."""
-    values = {name: _one_line(value) for name, value in written.items() if name != "notes"}
-    values = {name: value for name, value in values.items() if value}
+    values = {
+        name: line
+        for name, value in written.items()
+        if value and name != "notes" and (line := _one_line(value))
+    }
     try:
         values |= _names(values) | _address(values)
         values |= _addresses_and_notes(values.get("email", ""), written.get("notes", ""))
         if (language := values.pop("language", "").lower()) not in _NOT_STATED:
             values["language"] = "de" if language.startswith(_GERMAN) else "en"
-        known = {name: v for name, v in values.items() if v and name in ContactDetails.model_fields}
+        known = {name: v for name, v in values.items() if v and name in _FIELDS}
         return parse(ContactDetails, known)
     except BadInput as error:
-        raise BadInput("contact.bad_entry", place=place, cause=error.text) from None
+        raise BadInput("contact.bad_entry", place=place(), cause=error.text) from None
 
 
 def _one_line(text: str) -> str:
+    if text.isprintable():
+        return " ".join(text.split())
     return ", ".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
 
 
@@ -60,10 +71,14 @@ def _address(values: Mapping[str, str]) -> dict[str, str]:
     if joined and not address["postcode"]:
         address["street"] = address["street"] if address["city"] else ""
         address |= {part: value for part, value in joined.groupdict().items() if value}
-    if prefixed := re.fullmatch(r"(D|A|CH|DE|AT)-(\d{4,5})", address["postcode"]):
+    if prefixed := _PREFIXED_POSTCODE.fullmatch(address["postcode"]):
         address |= {"country": address["country"] or prefixed[1], "postcode": prefixed[2]}
     address["country"] = _country(address["country"], values.get("vat_id", ""))
-    if address["country"] == "DE" and re.fullmatch(r"\d{4}", address["postcode"]):
+    if (
+        address["country"] == "DE"
+        and len(address["postcode"]) == 4
+        and address["postcode"].isdecimal()
+    ):
         # A spreadsheet took the postcode for a number, and dropped its leading zero.
         address["postcode"] = f"0{address['postcode']}"
     return address

@@ -13,7 +13,7 @@ from vieraugen.desks.invoicing.contacts.entries import Entry
 from vieraugen.desks.invoicing.uploads import FileGiven, read_upload
 from vieraugen.errors import BadInput
 from vieraugen.services import contacts, tables
-from vieraugen.services.contacts import Contact, ContactDetails
+from vieraugen.services.contacts import ContactDetails
 from vieraugen.services.contacts.names import Name
 from vieraugen.texts import Text, join, say
 
@@ -24,9 +24,9 @@ _NAMESAKES = 200
 
 @dataclass(frozen=True)
 class ContactsImported:
-    """`contacts` are all that the file names, as they are now."""
+    """`ids` are those of all contacts that the file names, known ones too."""
 
-    contacts: tuple[Contact, ...]
+    ids: frozenset[int]
     added: int
     updated: int
     unchanged: int
@@ -37,7 +37,7 @@ class ContactsImported:
         return say("contact.imported", **vars(self))
 
 
-@dataclass
+@dataclass(slots=True)
 class _Slot:
     """A contact as the import leaves it. Without `id` it is new."""
 
@@ -56,14 +56,15 @@ class _Book:
     notes: list[Text] = field(default_factory=list)
     unchanged: int = 0
 
-    def keep(self, slot: _Slot) -> None:
+    def keep(self, slot: _Slot, name_key: str) -> None:
         self.slots.append(slot)
-        self.by_name[Name.read(slot.details.name).key].append(slot)
+        self.by_name[name_key].append(slot)
         if slot.details.debtor_account:
             self.accounts[slot.details.debtor_account] = slot
 
     def take(self, entry: Entry) -> None:
-        namesakes = self.by_name[Name.read(entry.details.name).key]
+        name_key = Name.read(entry.details.name).key
+        namesakes = self.by_name[name_key]
         same = (s for s in namesakes[-_NAMESAKES:] if duplicates.is_same(entry.details, s.details))
         slot = next(same, None)
         details = self._with_free_account(entry, slot)
@@ -72,7 +73,7 @@ class _Book:
             return
         if namesakes:
             self._note(entry, say("contact.namesake", name=details.name))
-        self.keep(_Slot(details, in_file=True))
+        self.keep(_Slot(details, in_file=True), name_key)
 
     def _with_free_account(self, entry: Entry, slot: _Slot | None) -> ContactDetails:
         account = entry.details.debtor_account
@@ -98,7 +99,7 @@ class _Book:
             self.unchanged += 1
 
     def _note(self, entry: Entry, text: Text) -> None:
-        self.notes.append(join([entry.place, text], ": "))
+        self.notes.append(join([entry.place(), text], ": "))
 
 
 def import_contacts(
@@ -115,11 +116,12 @@ def import_contacts(
     entries, notes = _read(upload, mapping, sheet)
     if not entries:
         raise BadInput("contact.none_in_file", file=upload.name)
-    notes += [join([e.place, f.text], ": ") for e in entries for f in checks.well_formed(e.details)]
+    for entry in entries:
+        notes += (join([entry.place(), f.text], ": ") for f in checks.well_formed(entry.details))
     book = _Book(overwrite)
     with ctx.store.write() as db:
         for contact in contacts.listing(db):
-            book.keep(_Slot(contact, contact.id))
+            book.keep(_Slot(contact, contact.id), Name.read(contact.name).key)
         for entry in entries:
             book.take(entry)
         updated = {slot.id: slot.details for slot in book.slots if slot.id and slot.changed}
@@ -129,8 +131,7 @@ def import_contacts(
             subject = f"contact {contact_id}"
             audit.record(ctx, db, "contact.updated", subject, before=before, after=details)
         added = contacts.add_all(db, [slot.details for slot in book.slots if not slot.id])
-        ids = {*added, *(slot.id for slot in book.slots if slot.in_file)}
-        named = tuple(contact for contact in contacts.listing(db) if contact.id in ids)
+        named = frozenset([*added, *(slot.id for slot in book.slots if slot.id and slot.in_file)])
         audit.record(ctx, db, "contacts.imported", "contacts", file=upload.name, added=added)
     notes += book.notes
     if len(notes) > _MOST_NOTES:

@@ -33,7 +33,7 @@ def listing(request: Request, ctx: Ctx, q: str = "", page: Page = 1) -> Response
 def twins(request: Request, ctx: Ctx, page: Page = 1) -> Response:
     with ctx.store.read() as db:
         found = duplicates.all_twins(db)[(page - 1) * PAGE :]
-    groups = [(group.field, actions.as_table(group.contacts[:PAGE])) for group in found[:PAGE]]
+    groups = [(group, actions.as_table(group.contacts[:PAGE])) for group in found[:PAGE]]
     more = len(found) > PAGE
     return render(request, "contact_duplicates.html", groups=groups, page=page, more=more)
 

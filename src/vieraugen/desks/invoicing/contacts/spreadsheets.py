@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from vieraugen.desks.invoicing.contacts.entries import Entry, details_of
 from vieraugen.errors import BadInput
@@ -82,6 +83,7 @@ FIELDS = [
     ),
     _field("notes", "Notizen, Notiz, Bemerkung, Bemerkungen, Beschreibung, Kommentar, Note"),
 ]
+_NO_CELLS = {field.name: "" for field in FIELDS}
 _ADDRESS = ("street", "postcode", "city", "country")
 _DAYS = re.compile(
     r"[a-z ]*(\d+)(?:[.,]0+)? ?(?:tagen?|days?|t|d)?\.?,?(?: netto| net| ohne abzug)?", re.I
@@ -94,7 +96,7 @@ def entries(table: Table) -> Iterator[Entry]:
         table.require("name")
     filled: dict[str, None] = {}
     for row in table.rows():
-        place = say("contact.at_row", file=table.sheet.file, row=row.number)
+        place = partial(say, "contact.at_row", file=table.sheet.file, row=row.number)
         filled |= dict.fromkeys(name for name, cell in row.extra.items() if cell)
         yield Entry(place, details_of(place, _values(table, row)))
     if filled:
@@ -102,7 +104,7 @@ def entries(table: Table) -> Iterator[Entry]:
 
 
 def _values(table: Table, row: Row) -> dict[str, str]:
-    cells = {field.name: row.values.get(field.name) or "" for field in FIELDS}
+    cells = _NO_CELLS | {name: cell for name, cell in row.values.items() if cell}
     if not any(cells[part] for part in _ADDRESS[:3]):
         cells |= {part: cells[f"home_{part}"] or cells[part] for part in _ADDRESS}
     try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -20,17 +21,17 @@ def entries(file: Upload) -> Iterator[Entry]:
     # Version 2.1, which Outlook and Android write, has quoted-printable values.
     cards = vobject.readComponents("\n".join(map(_tidied, lines)), allowQP=True)
     for number in count(1):
-        place = say("contact.at_card", file=file.name, number=number)
+        place = partial(say, "contact.at_card", file=file.name, number=number)
         try:
             card = next(cards, None)
         except (vobject.base.VObjectError, ValueError, LookupError) as error:
             cause = say("contact.bad_vcard", cause=str(error)[:200])
-            raise BadInput("contact.bad_entry", place=place, cause=cause) from None
+            raise BadInput("contact.bad_entry", place=place(), cause=cause) from None
         if card is None:
             return
         if card.name != "VCARD":
             cause = say("contact.bad_vcard", cause="BEGIN:VCARD")
-            raise BadInput("contact.bad_entry", place=place, cause=cause)
+            raise BadInput("contact.bad_entry", place=place(), cause=cause)
         yield Entry(place, details_of(place, _values(card.contents)))
 
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from vieraugen.desks.invoicing.books.commands import DecimalMark
+from vieraugen.desks.invoicing.contacts.commands import File, Map
 from vieraugen.surfaces.cli.preferences import add_set_command
 from vieraugen.surfaces.cli.proposals import JsonFile, propose, read_draft
 from vieraugen.surfaces.cli.shell import Json, Limit, emit, opened, show, tell
@@ -144,6 +146,29 @@ def draft_article(file: JsonFile, as_json: Json = False) -> None:
     """Propose a new article, or a change to the one of that name."""
     with opened() as ctx:
         propose(ctx, "article.save", read_draft(file), as_json)
+
+
+@article.command("import")
+def import_articles(
+    file: File,
+    columns: Map = None,
+    overwrite: Annotated[bool, typer.Option(help="Let the file change known articles.")] = False,
+    decimal: DecimalMark = None,
+    as_json: Json = False,
+) -> None:
+    """Import articles from a CSV or Excel list. Importing twice adds nothing."""
+    from vieraugen.desks.invoicing import price_list
+    from vieraugen.services.tables import Conventions, parse_map
+
+    reading = parse_map(columns or []), Conventions(decimal)
+    with opened() as ctx:
+        done = price_list.import_articles(ctx, file, *reading, overwrite=overwrite)
+    for note in done.notes:
+        tell(note, err=True)
+    if as_json:
+        emit({name: value for name, value in vars(done).items() if name != "notes"})
+    else:
+        tell(done.text)
 
 
 @article.command("list")

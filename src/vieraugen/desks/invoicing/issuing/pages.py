@@ -8,10 +8,19 @@ from starlette.datastructures import UploadFile
 
 from vieraugen.core import proposals
 from vieraugen.core.context import Context
-from vieraugen.desks.invoicing import articles, invoices, listing, offers, recurring, wording
+from vieraugen.desks.invoicing import (
+    articles,
+    invoices,
+    listing,
+    offers,
+    price_list,
+    recurring,
+    wording,
+)
 from vieraugen.desks.invoicing.books import payments
 from vieraugen.desks.invoicing.company import Company, Letterhead
 from vieraugen.desks.invoicing.drafts import InvoiceDraft
+from vieraugen.desks.invoicing.import_form import ImportForm
 from vieraugen.desks.invoicing.issuing import card, filing, overviews, redraft
 from vieraugen.desks.invoicing.issuing.letterhead import set_logo
 from vieraugen.desks.invoicing.snapshot import CREDITS
@@ -154,6 +163,24 @@ def article_list(request: Request, ctx: Ctx) -> Response:
     with ctx.store.read() as db:
         table = overviews.of_articles(articles.listing(db))
     return render(request, "articles.html", table=table)
+
+
+@router.get("/articles/import")
+def article_import(request: Request) -> Response:
+    form = ImportForm(price_list.FIELDS)
+    return render(request, "articles_import.html", form=form, done=None, problem=None)
+
+
+@router.post("/articles/import")
+def import_articles(request: Request, ctx: Ctx, posted: Posted) -> Response:
+    form = ImportForm(price_list.FIELDS, posted)
+    try:
+        reading, overwrite = (form.mapping, form.conventions), "overwrite" in posted
+        done = price_list.import_articles(ctx, form.file(), *reading, overwrite=overwrite)
+    except BadInput as error:
+        shown = {"form": form, "done": None, "problem": error.text}
+        return render(request, "articles_import.html", 422, **shown)
+    return render(request, "articles_import.html", form=form, done=done, problem=None)
 
 
 def _form(request: Request, ctx: Context, action: str, draft: InvoiceDraft) -> Response:

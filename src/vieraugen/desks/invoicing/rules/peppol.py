@@ -48,15 +48,10 @@ def _breach(rule: str, at: Term, severity: Severity = "error") -> Breach:
     return Breach(f"PEPPOL-EN16931-{rule}", at, severity)
 
 
-def _added_for_cii(rule: str, at: Term) -> Breach:
-    """Peppol has these for UBL only. XRechnung adds them to CII, as warnings."""
-    return _breach(rule, at, "error" if at.is_ubl else "warning")
-
-
 def _heading(invoice: Term) -> Iterator[Breach]:
     if not invoice.one("process"):
         yield _breach("R001", invoice)
-    yield from (_added_for_cii("R008", empty) for empty in invoice.all("empty_element"))
+    yield from (_breach("R008", empty) for empty in invoice.all("empty_element"))
     for role, rule in (("buyer", "R010"), ("seller", "R020")):
         for party in invoice.all(role):
             if not party.one("electronic_address"):
@@ -109,11 +104,11 @@ def _price(line: Term) -> Iterator[Breach]:
         if not line.is_ubl and discount.text("is_charge") not in ("true", "false"):
             yield _breach("R043", discount)
         if discount.text("is_charge") != "false":
-            yield _added_for_cii("R044", discount)
+            yield _breach("R044", discount)
     if (gross := line.number("gross_price")) is not None:
         reduced = gross - sum(discount.number("amount") or 0 for discount in discounts)
         if line.number("net_price") != reduced:
-            yield _added_for_cii("R046", line)
+            yield _breach("R046", line)
     for per in [*line.all("price_per"), *line.all("gross_price_per")]:
         if (per.as_number or 0) <= 0:
             yield _breach("R121", per)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vieraugen.desks.invoicing.rules import schematron
 from vieraugen.desks.invoicing.rules.formats import InvoiceXml
-from vieraugen.desks.invoicing.rules.schematron import Pattern, Rule
+from vieraugen.desks.invoicing.rules.schematron import Assertion, Pattern, Rule
 
 _FULL_CII = "cii-extended-ctc-fr"
 _FOLDERS = {
@@ -60,7 +60,7 @@ def _standard_cii() -> list[Pattern]:
         patterns("en16931"),
         lambda each: None if each.id in known or each.id.startswith(("FX-", "PEPPOL-")) else each,
     )
-    return [*business, *french, *_code_lists_from_ubl()]
+    return [*business, *french, *_code_lists_from_ubl(), *_relaxed_in_france()]
 
 
 def _code_lists_from_ubl() -> Iterator[Pattern]:
@@ -76,6 +76,36 @@ def _code_lists_from_ubl() -> Iterator[Pattern]:
         "ram:AttachmentBinaryObject[@mimeCode]": ubl["BR-CL-24"],
     }
     return ((Rule(context, (), (assertion,)),) for context, assertion in contexts.items())
+
+
+def _relaxed_in_france() -> Iterator[Pattern]:
+    """The syntax rules that are fatal in the standard, and missing from the French rule set."""
+    attribute = "ram:SpecifiedTradeProduct/ram:ApplicableProductCharacteristic"
+    reference = "ram:*[ends-with(local-name(), 'ReferencedDocument')]"
+    further, preceding = (
+        "self::ram:AdditionalReferencedDocument",
+        "self::ram:InvoiceReferencedDocument",
+    )
+    once = [
+        ("CII-SR-069", attribute, "ram:Description"),
+        ("CII-SR-072", attribute, "ram:Value"),
+        (
+            "CII-SR-439",
+            "ram:SpecifiedLineTradeAgreement",
+            "ram:NetPriceProductTradePrice/ram:ChargeAmount",
+        ),
+    ]
+    only_where = [
+        ("CII-DT-018", "ram:TypeCode", f"{further}[ram:TypeCode = ('50', '130', '916')]"),
+        ("CII-DT-024", "ram:ReferenceTypeCode", f"{further}[ram:TypeCode = '130']"),
+        ("CII-DT-027", "ram:FormattedIssueDateTime", preceding),
+    ]
+    for rule, context, name in once:
+        check = Assertion(rule, "error", f"count({name}) = 1", f"{name} must exist exactly once")
+        yield (Rule(context, (), (check,)),)
+    for rule, name, allowed in only_where:
+        check = Assertion(rule, "error", allowed, f"{name} should not be present")
+        yield (Rule(f"{reference}[{name}]", (), (check,)),)
 
 
 def _wheel() -> Path:

@@ -112,9 +112,13 @@ def _payment(invoice: Term) -> Iterator[Breach]:
 
 def _direct_debit(invoice: Term) -> Iterator[Breach]:
     debits = [means for means in invoice.all("means") if means.one("direct_debit")]
-    if debits and not invoice.one("creditor_id"):
+    has_creditor = bool(invoice.one("creditor_id"))
+    has_account = any(means.one("debited_account") for means in debits)
+    # CII has no element for the group, so there one of its terms alone breaks both rules.
+    is_alone = not invoice.is_ubl and has_creditor + has_account + bool(invoice.one("mandate")) < 2
+    if debits and (is_alone or not has_creditor):
         yield Breach("BR-DE-30", debits[0])
-    if debits and not any(means.one("debited_account") for means in debits):
+    if debits and (is_alone or not has_account):
         yield Breach("BR-DE-31", debits[0])
 
 

@@ -1,7 +1,6 @@
 """A DATEV Buchungsstapel: format EXTF 700, category 21, version 13."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -9,7 +8,7 @@ from itertools import chain, islice
 
 from vieraugen.core import audit
 from vieraugen.core.context import Context
-from vieraugen.desks.invoicing.books.exports import bookings
+from vieraugen.desks.invoicing.books.exports import bookings, extf
 from vieraugen.desks.invoicing.books.exports.accounts import Chart
 from vieraugen.desks.invoicing.books.exports.bookings import Booking
 from vieraugen.desks.invoicing.books.settings import DatevSettings
@@ -17,7 +16,6 @@ from vieraugen.errors import BadInput, Refused
 from vieraugen.texts import Text, say
 
 MOST_BOOKINGS = 99_999
-ENCODING = "windows-1252"
 # The format's columns in their order. `#` marks those that are not text, and so not quoted.
 _BEFORE = """#Umsatz (ohne Soll/Haben-Kz); Soll/Haben-Kennzeichen; WKZ Umsatz; #Kurs; #Basis-Umsatz;
     WKZ Basis-Umsatz; #Konto; #Gegenkonto (ohne BU-Schlüssel); BU-Schlüssel; #Belegdatum;
@@ -48,7 +46,6 @@ _COLUMNS = [
     for column in part.split(";")
 ]
 _EMPTY_ROW = {column.lstrip("#"): "" if column[0] == "#" else '""' for column in _COLUMNS}
-_WITHOUT_DECOMPOSITION = str.maketrans("łŁıđĐ", "lLidD")
 
 
 @dataclass(frozen=True)
@@ -72,33 +69,22 @@ def export(ctx: Context, first: date, last: date, *, with_payments: bool = True)
         raise Refused("datev.nothing", first=first, last=last)
     if len(booked) > MOST_BOOKINGS:
         raise Refused("datev.too_many", limit=MOST_BOOKINGS)
-    rows = [header, ";".join(_EMPTY_ROW), *map(_row, booked), ""]
+    rows = [header, ";".join(_EMPTY_ROW), *map(_row, booked)]
     with ctx.store.write() as db:
         audit.record(ctx, db, "books.exported", "datev", first=first, last=last, rows=len(booked))
     name = f"EXTF_Buchungsstapel_{first:%Y%m%d}_{last:%Y%m%d}.csv"
-    return Batch(name, "\r\n".join(rows).encode(ENCODING), len(booked), tuple(_notes(booked)))
+    return Batch(name, extf.content(rows), len(booked), tuple(_notes(booked)))
 
 
 def _header(ctx: Context, settings: DatevSettings, first: date, last: date) -> str:
-    if not (settings.adviser_number and settings.client_number):
-        raise Refused("datev.no_numbers")
     if first > last:
         raise BadInput("books.bad_period", first=first, last=last)
-    year_start = _year_start(first, settings.fiscal_year_month)
     # A booking's date has no year: DATEV takes it from the header.
-    if _year_start(last, settings.fiscal_year_month) != year_start or first.year != last.year:
+    fiscal_years = {extf.year_start(settings, day) for day in (first, last)}
+    if len(fiscal_years) > 1 or first.year != last.year:
         raise BadInput("datev.two_years")
-    made = f"{ctx.now():%Y%m%d%H%M%S%f}"[:17]
-    return (
-        f'"EXTF";700;21;"Buchungsstapel";13;{made};;"RE";"Vieraugen";"";'
-        f"{settings.adviser_number};{settings.client_number};{year_start:%Y%m%d};"
-        f'{settings.account_length};{first:%Y%m%d};{last:%Y%m%d};"Ausgangsrechnungen";"";'
-        f'1;0;0;"EUR";;"";;;"{settings.chart[-2:]}";;;"";""'
-    )
-
-
-def _year_start(day: date, month: int) -> date:
-    return date(day.year - (day.month < month), month, 1)
+    batch = f'{first:%Y%m%d};{last:%Y%m%d};"Ausgangsrechnungen";"";1;0;0;"EUR"'
+    return extf.header(settings, ctx.now(), '21;"Buchungsstapel";13', first, batch)
 
 
 def _row(booking: Booking) -> str:
@@ -109,27 +95,14 @@ def _row(booking: Booking) -> str:
         "Konto": str(booking.debtor),
         "Gegenkonto (ohne BU-Schlüssel)": str(booking.account),
         "Belegdatum": f"{booking.day:%d%m}",
-        "Belegfeld 1": _quoted(re.sub(r"[^A-Za-z0-9$&%*+/-]", "-", booking.number), 36),
-        "Buchungstext": _quoted(booking.text, 60),
-        "EU-Land u. UStID (Bestimmung)": _quoted(booking.vat_id, 15),
+        "Belegfeld 1": extf.quoted(re.sub(r"[^A-Za-z0-9$&%*+/-]", "-", booking.number), 36),
+        "Buchungstext": extf.quoted(booking.text, 60),
+        "EU-Land u. UStID (Bestimmung)": extf.quoted(booking.vat_id, 15),
         # Left empty, DATEV locks the batch on import, before the adviser has seen it.
         "Festschreibung": "0",
         "Fälligkeit": f"{booking.due_date:%d%m%Y}" if booking.due_date else "",
     }
     return ";".join((_EMPTY_ROW | filled).values())
-
-
-def _quoted(text: str, longest: int) -> str:
-    """No text may start with a comma; a spreadsheet would take the other signs for a formula."""
-    plain = "".join(map(_encodable, " ".join(text.split()))).lstrip(",=+-@ ")
-    return '"{}"'.format(plain[:longest].replace('"', '""'))
-
-
-def _encodable(letter: str) -> str:
-    if letter.encode(ENCODING, "ignore"):
-        return letter
-    bare = unicodedata.normalize("NFKD", letter.translate(_WITHOUT_DECOMPOSITION))
-    return bare.encode(ENCODING, "ignore").decode(ENCODING) or "?"
 
 
 def _notes(booked: list[Booking]) -> Iterator[Text]:

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from vieraugen import desks
-from vieraugen.core import actors, approval, audit
+from vieraugen.core import actors, approval, audit, recording
 from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk, Registry
 from vieraugen.core.model_choice import ModelChoice, Models
@@ -68,7 +68,11 @@ def open_context(
 
 def _shipped_desks(settings: Settings) -> list[Desk]:
     core = Desk(
-        "core", preferences=[ModelChoice], jobs={approval.EFFECT: approval.run_effect}, service=True
+        "core",
+        preferences=[ModelChoice],
+        jobs={approval.EFFECT: approval.run_effect},
+        service=True,
+        periodic=[recording.close_abandoned],
     )
     services = sorted(Path(__file__).with_name("services").glob("*/desk.py"))
     modules = [

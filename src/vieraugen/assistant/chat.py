@@ -6,7 +6,7 @@ import logging
 import re
 import uuid
 from concurrent.futures import Future
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 
 from pydantic import TypeAdapter
@@ -15,6 +15,7 @@ from vieraugen.assistant.agent import answering_prompt
 from vieraugen.assistant.language import language_of
 from vieraugen.assistant.planning import answer_check_prompt, planning_prompt
 from vieraugen.core import following, runs
+from vieraugen.core.admission import Arrival, admit
 from vieraugen.core.blocks import Paragraph
 from vieraugen.core.context import Context
 from vieraugen.core.desk import GENERAL_AGENT
@@ -50,11 +51,9 @@ def start(
         raise BadInput("assistant.bad_conversation")
     journal = Journal(ctx)
     journal.add("status", text=say("status.thinking"))
-    with ctx.store.write() as db:
-        so_far = runs.language_so_far(ctx, db, conversation)
-        ctx = ctx.speaking(language_of(request, so_far or ctx.language))
-        run = runs.add(ctx, db, conversation, request, journal)
-    return run, submit(_conduct(ctx, run, journal, tool, is_first=so_far is None))
+    arrival = Arrival(ctx, conversation, request, journal, partial(language_of, request))
+    run, is_first = admit(ctx.store, arrival)
+    return run, submit(_conduct(ctx.speaking(run.language), run, journal, tool, is_first))
 
 
 def new_conversation() -> str:

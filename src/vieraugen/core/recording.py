@@ -9,12 +9,12 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import Context as TaskContext
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
-from vieraugen.core import audit, runs
+from vieraugen.core import actors, audit, runs
 from vieraugen.core.blocks import Paragraph
 from vieraugen.core.context import Context
 from vieraugen.core.runs import Journal, Report, Run, RunStatus, Standing
@@ -92,7 +92,8 @@ class _Recorder:
             return
         for recording in batch:
             standing = standings.get(recording.run.id)
-            if (standing is None or standing.stop_requested) and not recording.stopping:
+            wanted = standing and standing.status == "running" and not standing.stop_requested
+            if not wanted and not recording.stopping:
                 recording.stopping = True
                 recording.on_stop()
         for recording, run in ended:
@@ -127,26 +128,46 @@ def _write(store: Store, batch: Sequence[tuple[Recording, Run]]) -> dict[int, St
         for recording, run in batch
         for row in recording.journal.rows(run.id, standings[run.id].events)
     ]
-    ended = [(recording, run) for recording, run in batch if run.status != "running"]
+    ended = [
+        (recording.ctx, run, recording.journal.of_kind("model"))
+        for recording, run in batch
+        if run.status != "running"
+    ]
     if rows or ended:
         with store.write(alone=bool(ended)) as db:
             if rows:
                 db.execute(runs.events.insert(), rows)
-            for recording, run in ended:
-                _end(recording, db, run)
+            if ended:
+                _end(db, ended)
     return standings
 
 
-def _end(recording: Recording, db: Db, run: Run) -> None:
-    report = run.report
-    db.execute(_END, {"run": run.id, "status": run.status, "report": to_jsonable_python(report)})
-    audit.record(
-        recording.ctx,
-        db,
-        f"run.{run.status}",
-        f"run {run.id}",
-        request=run.request,
-        models=sorted({call["model"] for call in recording.journal.of_kind("model")}),
-        tools=[{"name": use.name, "arguments": use.arguments} for use in report.tools],
-        proposals=report.proposals,
-    )
+def close_abandoned(ctx: Context) -> None:
+    """Puts on record what readers of a run see at once: that it ended with its process."""
+    running = runs.runs.select().where(runs.runs.c.status == "running")
+    with ctx.store.read() as db:
+        dead = {row.process for row in db.execute(running) if not ctx.leases.alive(row.process)}
+    if not dead:
+        return
+    with ctx.store.write() as db:
+        for row in db.execute(running.where(runs.runs.c.process.in_(dead))).all():
+            asker = ctx.acting(actors.find_user(db, row.user_id))
+            calls = [event.data for event in runs.events_of(db, row.id) if event.kind == "model"]
+            _end(db, [(asker, runs.abandoned(Run.model_validate(row._mapping)), calls)])
+
+
+def _end(db: Db, ended: Sequence[tuple[Context, Run, list[dict[str, Any]]]]) -> None:
+    """Each run comes with its asker and its model calls."""
+    changes, deeds = [], []
+    for ctx, run, calls in ended:
+        report = run.report
+        changes.append({"run": run.id, "status": run.status, "report": to_jsonable_python(report)})
+        content = {
+            "request": run.request,
+            "models": sorted({call["model"] for call in calls}),
+            "tools": [{"name": use.name, "arguments": use.arguments} for use in report.tools],
+            "proposals": report.proposals,
+        }
+        deeds.append((ctx, f"run.{run.status}", f"run {run.id}", content))
+    db.execute(_END, changes)
+    audit.record_all(db, deeds)

@@ -29,7 +29,7 @@ runs = sa.Table(
     sa.Column("user_id", sa.ForeignKey("users.id"), nullable=False, index=True),
     sa.Column("request", sa.Text, nullable=False),
     sa.Column("language", sa.String, nullable=False),
-    sa.Column("status", sa.String, nullable=False),
+    sa.Column("status", sa.String, nullable=False, index=True),
     sa.Column("process", sa.BigInteger, nullable=False),
     sa.Column("stop_requested", sa.Boolean, nullable=False, default=False),
     sa.Column("started_at", Moment, nullable=False),
@@ -129,45 +129,12 @@ class Journal:
 
 
 # Built once: making a statement takes longer than running it.
-_ADD_RUN = runs.insert().returning(runs.c.id)
-_LAST_TURN = (
-    sa.select(runs.c.user_id, runs.c.language)
-    .where(runs.c.conversation == sa.bindparam("conversation"))
-    .order_by(runs.c.id.desc())
-    .limit(1)
-)
 _STANDINGS = sa.select(
     *runs.c["id", "status", "process", "stop_requested"],
     sa.select(sa.func.coalesce(sa.func.max(events.c.seq) + 1, 0))
     .where(events.c.run_id == runs.c.id)
     .scalar_subquery(),
 ).where(runs.c.id.in_(sa.bindparam("ids", expanding=True)))
-
-
-def language_so_far(ctx: Context, db: Db, conversation: str) -> Language | None:
-    """That of the conversation's last turn; None if it is new. Refuses somebody else's."""
-    last = db.execute(_LAST_TURN, {"conversation": conversation}).first()
-    if last and last.user_id != ctx.actor.id:
-        raise NotFound("run.unknown")
-    return last.language if last else None
-
-
-def add(ctx: Context, db: Db, conversation: str, request: str, journal: Journal) -> Run:
-    """`db` writes alone, so that no earlier turn of the conversation is still uncommitted."""
-    values = {
-        "conversation": conversation,
-        "user_id": ctx.actor.id,
-        "request": request,
-        "language": ctx.language,
-        "status": "running",
-        "process": ctx.leases.me(),
-        "stop_requested": False,
-        "started_at": ctx.now(),
-        "report": {},
-    }
-    run_id = db.execute(_ADD_RUN, values).scalar_one()
-    db.execute(events.insert(), journal.rows(run_id))
-    return Run.model_validate({"id": run_id, **values})
 
 
 def standings(db: Db, run_ids: Collection[int]) -> dict[int, Standing]:
@@ -206,12 +173,12 @@ def _own(ctx: Context, db: Db, wanted: sa.ColumnElement[bool], limit: int) -> li
     rows = db.execute(query.order_by(runs.c.id.desc()).limit(limit))
     found = [Run.model_validate(row._mapping) for row in rows]
     return [
-        _abandoned(run) if run.status == "running" and not ctx.leases.alive(run.process) else run
+        abandoned(run) if run.status == "running" and not ctx.leases.alive(run.process) else run
         for run in found
     ]
 
 
-def _abandoned(run: Run) -> Run:
+def abandoned(run: Run) -> Run:
     report = Report(blocks=(Paragraph(say("run.abandoned"), "warning"),))
     return run.model_copy(update={"status": "failed", "report": report})
 

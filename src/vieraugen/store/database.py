@@ -17,6 +17,7 @@ from vieraugen.secrecy import remember
 
 Db = sa.Connection
 _WRITERS_LOCK = 0x5669_6572  # any number that no other program on this database uses
+_WAIT_FOR_WRITERS = sa.select(sa.func.pg_advisory_xact_lock(_WRITERS_LOCK))
 _SQLITE_PATIENCE_SECONDS = 120
 # libpq would wait for minutes for a server that has gone without a word.
 _POSTGRES_PATIENCE = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5}
@@ -65,7 +66,7 @@ class Store:
         """One consistent view, in which the database itself refuses any write."""
         with self._connection() as db:
             if not self.is_sqlite:
-                db.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+                db.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
                 yield db
                 return
             db.exec_driver_sql("PRAGMA query_only = ON")
@@ -86,7 +87,7 @@ class Store:
             if self.is_sqlite:
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             elif alone:
-                db.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITERS_LOCK)))
+                db.execute(_WAIT_FOR_WRITERS)
             for fence in self._fences.get(()):
                 fence(db)
             yield db

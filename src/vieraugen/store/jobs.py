@@ -94,7 +94,9 @@ class Jobs:
         self.run(job.name, job.argument)
         # Should this fail, a worker runs the job once more and finds nothing left to do.
         with suppress(StoreError), self._store.explaining():
-            self.prepare().cancel_workflow(job.id)
+            client = self.prepare()
+            if client.list_workflows(workflow_ids=[job.id], status="ENQUEUED", load_input=False):
+                client.cancel_workflow(job.id)
 
     @contextmanager
     def working(self) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """The audit log: a hash chain of who did what, to which record, and when."""
 
 from vieraugen.core.audit.chain import Checkpoint, Verdict, checkpoint, verify
-from vieraugen.core.audit.log import ERASED, contents, entries, erase, last_seq, record
+from vieraugen.core.audit.log import ERASED, contents, entries, erase, last_seq, record, record_all
 from vieraugen.core.audit.reading import Entry, Filter, find, history
 
 __all__ = [
@@ -18,5 +18,6 @@ __all__ = [
     "history",
     "last_seq",
     "record",
+    "record_all",
     "verify",
 ]

@@ -7,7 +7,7 @@ of its own, so that it can be erased while the chain still verifies.
 import hashlib
 import json
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC
 from typing import TYPE_CHECKING
 
@@ -45,6 +45,7 @@ contents = sa.Table(
 WHOLE = sa.select(entries, contents.c.salt, contents.c.content).outerjoin(
     contents, contents.c.seq == entries.c.seq
 )
+_LAST = sa.select(entries.c.seq, entries.c.hash).order_by(entries.c.seq.desc()).limit(1)
 
 
 def record(ctx: "Context", db: Db, event: str, subject: str, **content: object) -> None:
@@ -53,19 +54,29 @@ def record(ctx: "Context", db: Db, event: str, subject: str, **content: object) 
     `subject` is a kind and an id, such as `proposal 12`: never a name, since it cannot be erased.
     The actor too is only an id, so that erasing a former user leaves what they did on record.
     """
-    last = db.execute(entries.select().order_by(entries.c.seq.desc()).limit(1)).first()
-    seq, salt = last.seq + 1 if last else 1, secrets.token_hex(SALT_LENGTH // 2)
-    text = to_json({"model": ctx.actor.model, **content}).decode()
-    row = {
-        "seq": seq,
-        "at": ctx.now().astimezone(UTC).isoformat(),
-        "actor_id": ctx.actor.id,
-        "event": event,
-        "subject": subject,
-        "digest": sha256(salt + text),
-    }
-    db.execute(entries.insert().values(**row, hash=link(last.hash if last else "", row.values())))
-    db.execute(contents.insert().values(seq=seq, salt=salt, content=text))
+    record_all(db, [(ctx, event, subject, content)])
+
+
+def record_all(db: Db, deeds: Sequence[tuple["Context", str, str, Mapping[str, object]]]) -> None:
+    """As `record` for each in turn, with three statements in all."""
+    seq, previous = db.execute(_LAST).first() or (0, "")
+    chained, told = [], []
+    for ctx, event, subject, content in deeds:
+        seq, salt = seq + 1, secrets.token_hex(SALT_LENGTH // 2)
+        text = to_json({"model": ctx.actor.model, **content}).decode()
+        row = {
+            "seq": seq,
+            "at": ctx.now().astimezone(UTC).isoformat(),
+            "actor_id": ctx.actor.id,
+            "event": event,
+            "subject": subject,
+            "digest": sha256(salt + text),
+        }
+        previous = link(previous, row.values())
+        chained.append({**row, "hash": previous})
+        told.append({"seq": seq, "salt": salt, "content": text})
+    db.execute(entries.insert(), chained)
+    db.execute(contents.insert(), told)
 
 
 def erase(ctx: "Context", db: Db, subject: str, seqs: Sequence[int]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -192,13 +193,15 @@ def find(db: Db, reference: str) -> Claim:
 
 def distinct(db: Db, column: sa.Column[str], limit: int = 60) -> list[str]:
     """An indexed column's values. Hopping along the index takes as long at any table size."""
-    found: list[str] = []
-    while len(found) < limit:
-        value = db.scalar(sa.select(sa.func.min(column)).where(column > (found or [""])[-1]))
-        if value is None:
-            break
-        found.append(value)
-    return found
+    return list(db.scalars(_hops(column), {"most": limit}))
+
+
+@cache
+def _hops(column: sa.Column[str]) -> sa.Select[str]:
+    first = sa.select(sa.func.min(column).label("value")).where(column > "").cte(recursive=True)
+    following = sa.select(sa.func.min(column)).where(column > first.c.value).scalar_subquery()
+    hops = first.union_all(sa.select(following).where(first.c.value.is_not(None)))
+    return sa.select(hops.c.value).where(hops.c.value.is_not(None)).limit(sa.bindparam("most"))
 
 
 def statuses(db: Db) -> list[str]:

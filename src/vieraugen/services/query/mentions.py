@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from vieraugen.services.query.dataset import Dataset, Field
 
@@ -32,6 +33,7 @@ def stem(word: str) -> str:
     return _ENDING.sub("", _ENDING.sub("", plain))
 
 
+@lru_cache(maxsize=4096)  # A dataset's own words come again with every question.
 def stems(text: str) -> tuple[str, ...]:
     return tuple(stem(word) for word in _WORD.findall(text))
 
@@ -54,6 +56,8 @@ class Mentions:
 
     def spans(self, phrases: Iterable[str]) -> Iterator[Span]:
         for wanted in filter(None, dict.fromkeys(map(stems, phrases))):
+            if wanted[0] not in self._stems:
+                continue
             for index in range(len(self._stems)):
                 if self._stems[index : index + len(wanted)] == wanted:
                     yield self._words[index].start(), self._words[index + len(wanted) - 1].end()

@@ -48,10 +48,12 @@ class QueryTool(Tool):
 
     async def use(self, turn: Turn) -> Outcome:
         ctx = turn.ctx
-        dataset = await turn.read(lambda db: self.dataset(ctx, db))
-        reading = await turn.read(
-            lambda db: Reading(db, dataset, turn.request, ctx.language, ctx.today())
-        )
+
+        def read(db: Db) -> tuple[Dataset, Reading]:
+            dataset = self.dataset(ctx, db)
+            return dataset, Reading(db, dataset, turn.request, ctx.language, ctx.today())
+
+        dataset, reading = await turn.read(read)
         prompt = replace(self.prompts()[0], text=turn.request, schema=reading.schema())
         refined = await refine(
             lambda failed: turn.fill(prompt, failed), reading.check, repairs=1, record=turn.record

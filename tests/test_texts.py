@@ -42,3 +42,8 @@ def test_every_action_tool_and_section_has_a_title(ctx):
         *(key for desk in ctx.registry.desks for key in desk.suggestions),
     ]
     assert set(wanted) - set(catalog()) == set()
+
+
+def test_no_two_templates_have_one_name():
+    names = Counter(file.name for file in PACKAGE.rglob("templates/*.html"))
+    assert [name for name, count in names.items() if count > 1] == []

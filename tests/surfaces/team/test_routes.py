@@ -61,6 +61,10 @@ OWN_RULE = {
     "POST /proposals/{id}/retry": ("invoicing", "approve"),
     "GET /settings/{section}": ("invoicing", "administer"),
     "POST /settings/{section}": ("invoicing", "administer"),
+    "POST /audit": ("office", "view"),
+    "POST /audit/export.jsonl": ("office", "view"),
+    "POST /audit/export.xlsx": ("office", "view"),
+    "GET /audit/person": ("office", "administer"),
     "POST /books/exports": ("invoicing", "view"),
     "POST /claims/reports": ("claims", "view"),
 }

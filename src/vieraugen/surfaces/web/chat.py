@@ -30,6 +30,7 @@ def show(request: Request, ctx: Ctx, conversation: str) -> Response:
     with ctx.store.read() as db:
         turns = runs.in_conversation(ctx, db, conversation, _SHOWN_RUNS)
         earlier = runs.conversations(ctx, db, 30)
+    theirs = [desk for desk in ctx.registry.desks if ctx.may(desk.area, "view")]
     return render(
         request,
         "chat.html",
@@ -37,7 +38,7 @@ def show(request: Request, ctx: Ctx, conversation: str) -> Response:
         turns=turns,
         earlier=earlier,
         views=_views(ctx, conversation),
-        suggestions=[key for desk in ctx.registry.desks for key in desk.suggestions],
+        suggestions=[key for desk in theirs for key in desk.suggestions],
         longest=chat.LONGEST_REQUEST,
     )
 

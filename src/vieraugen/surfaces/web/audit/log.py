@@ -12,13 +12,12 @@ from vieraugen.core.actors import users
 from vieraugen.core.audit import trail
 from vieraugen.core.context import Context
 from vieraugen.core.records import parse
-from vieraugen.core.roles import OFFICE
 from vieraugen.services.audit_files import lines, workbook
-from vieraugen.surfaces.web.access import needs, only_reads
+from vieraugen.surfaces.web.access import only_reads
 from vieraugen.surfaces.web.audit.downloads import download
 from vieraugen.surfaces.web.shell import Ctx, render
 
-router = APIRouter(prefix="/audit", dependencies=[needs(OFFICE)])
+router = APIRouter(prefix="/audit")
 PAGE = 50
 Day = Annotated[str, Form()]
 _LONGEST_SHOWN = 20_000

@@ -53,7 +53,7 @@ def _page(
         person, tokens = people.find(ctx, db, ctx.actor.id), api_tokens.listing(ctx, db)
     return render(
         request,
-        "account.html",
+        "team_account.html",
         422 if problem else 200,
         person=person,
         tokens=tokens,

@@ -79,7 +79,7 @@ def _list_page(
     problem: Text | None = None,
 ) -> Response:
     shown = {"people": people.listing(ctx), "typed": typed, "held": held, "problem": problem}
-    return render(request, "people.html", 422 if problem else 200, roles=roles, **shown)
+    return render(request, "team_people.html", 422 if problem else 200, roles=roles, **shown)
 
 
 def _person_page(
@@ -88,4 +88,4 @@ def _person_page(
     with ctx.store.read() as db:
         person, tokens = people.find(ctx, db, id), api_tokens.listing(ctx, db, id)
     shown = {"person": person, "tokens": tokens, "link": link, "problem": problem}
-    return render(request, "person.html", 422 if problem else 200, roles=roles, **shown)
+    return render(request, "team_person.html", 422 if problem else 200, roles=roles, **shown)

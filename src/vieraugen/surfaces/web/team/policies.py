@@ -56,7 +56,7 @@ def _page(
         if sum(roles.allows(person.roles, area, "approve") for person in active) < 2
     ]
     shown = {"rules": rules, "fields": [subject, *conditions], "short": short, "problem": problem}
-    return render(request, "policies.html", 422 if problem else 200, **shown)
+    return render(request, "team_policies.html", 422 if problem else 200, **shown)
 
 
 def _has_policy(ctx: Context, rules: tuple[Policy, ...], area: str) -> bool:

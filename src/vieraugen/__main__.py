@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from vieraugen import desks
+from vieraugen.evaluation import commands as evaluation
 from vieraugen.surfaces.cli import (
     access,
     asking,
@@ -24,6 +25,8 @@ from vieraugen.surfaces.cli.shell import Wiring, run
 
 if TYPE_CHECKING:
     from vieraugen.core.context import Context
+
+home.model_commands.add_typer(evaluation.app)
 
 
 class _Wiring(Wiring):

@@ -179,6 +179,10 @@ def where(db: Db, *conditions: sa.ColumnElement[bool]) -> list[Proposal]:
     return [Proposal.model_validate(row._mapping) for row in db.execute(query)]
 
 
+def open_for(db: Db, action: str) -> list[Proposal]:
+    return where(db, proposals.c.status == "open", proposals.c.action == action)
+
+
 def filtered_by(summary: Text, findings: Iterable[Finding]) -> dict[str, str]:
     """The columns that follow from a card's current revision."""
     found = {finding.severity for finding in findings}

@@ -12,7 +12,8 @@ def shred_deleted(store: Store) -> None:
             # FTS5 only marks a deleted row's words, until its segments are merged.
             for name in (t.name for t in metadata.tables.values() if "full_text" in t.info):
                 db.exec_driver_sql(f"INSERT INTO {name}_words ({name}_words) VALUES ('rebuild')")
-    with store.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+    with store.explaining(), store.engine.connect() as db:
+        db.execution_options(isolation_level="AUTOCOMMIT")  # VACUUM runs in no transaction
         if not store.is_sqlite:
             # The planner's statistics quote frequent values.
             db.exec_driver_sql("VACUUM (ANALYZE)")

@@ -13,6 +13,7 @@ from tests.support import firm
 from tests.support.people import person
 from tests.support.postgres import on_both_databases
 from vieraugen.core import actors, audit, runs
+from vieraugen.core.idempotency import idempotency_keys
 from vieraugen.errors import BadInput, Forbidden, Refused
 from vieraugen.services.search.index import passages
 from vieraugen.surfaces.python import Proposals, ask
@@ -79,6 +80,8 @@ def known_everywhere(office, ctx, tmp_path):
     office.proposals.create("invoice.issue", {**firm.DRAFT, "buyer": NAME})
     office.ask(f"Wer ist {NAME}?")
     with ctx.store.write() as db:
+        answered = {"digest": "1", "request": "1", "created_at": ctx.now(), "status": 200}
+        db.execute(idempotency_keys.insert().values(**answered, answer=json.dumps(WHO).encode()))
         db.execute(passages.update().values(vector=b"vector", embedded=True))
 
 

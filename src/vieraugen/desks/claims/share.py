@@ -14,8 +14,9 @@ from vieraugen.desks.claims.reports.saved import reports
 from vieraugen.desks.claims.triage.background import queue
 from vieraugen.desks.claims.triage.results import mail_cards, triaged
 from vieraugen.services.documents import documents
+from vieraugen.services.mail.share import received
 from vieraugen.services.privacy import files, retention
-from vieraugen.services.privacy.office_share import card_holding
+from vieraugen.services.privacy.office_share import cards_where
 from vieraugen.store.database import Db
 
 # What leads back to a claimant. Number, status, dates and amounts stay, for the statistics.
@@ -89,11 +90,12 @@ def _of_claim(ctx: Context, db: Db, person: Person, claim: Claim) -> Iterator[Ho
         files=attached,
     )
     if own:
-        # Photos and notes on the person's claim concern them without naming them.
+        # Photos, notes and mail on the person's claim concern them without naming them.
         yield from (files.holding(db, id) for id in attached)
         changed = sa.select(changes.c.proposal_id).filter_by(claim_id=claim.id)
-        theirs = cards.where(db, cards.proposals.c.id.in_(changed))
-        yield from (card_holding(ctx, card) for card in theirs if not card.erased)
+        yield from cards_where(ctx, db, cards.proposals.c.id.in_(changed))
+        letters = db.scalars(sa.select(triaged.c.mail_id).filter_by(claim_id=claim.id))
+        yield from (received(db, person, id) for id in sorted(letters))
 
 
 def _keep(ctx: Context, db: Db, claim: Claim) -> Keep | None:

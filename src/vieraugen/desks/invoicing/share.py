@@ -21,6 +21,7 @@ from vieraugen.desks.invoicing.receiving.bills import bills
 from vieraugen.desks.invoicing.recurring import schedules
 from vieraugen.services.documents import documents
 from vieraugen.services.privacy import files, retention
+from vieraugen.services.privacy.office_share import cards_where
 from vieraugen.services.search import share as index
 from vieraugen.store.database import Db
 
@@ -30,8 +31,8 @@ class BooksShare(Share):
 
     def find(self, ctx: Context, db: Db, person: Person) -> Iterable[Holding]:
         theirs = own_contacts(db, person)
-        yield from _invoices(db, person, theirs)
-        yield from _offers(db, person, theirs)
+        yield from _invoices(ctx, db, person, theirs)
+        yield from _offers(ctx, db, person, theirs)
         yield from _bills(db, person)
         yield from _bank(db, person)
 
@@ -75,7 +76,7 @@ def _addressed(db: Db, person: Person, theirs: list[int], table: sa.Table) -> It
         yield row, row.contact_id in theirs or person.named_in(row.buyer_name)
 
 
-def _invoices(db: Db, person: Person, theirs: list[int]) -> Iterator[Holding]:
+def _invoices(ctx: Context, db: Db, person: Person, theirs: list[int]) -> Iterator[Holding]:
     for row, own in _addressed(db, person, theirs, invoices):
         stored = db.scalars(sa.select(invoice_files.c.document_id).filter_by(invoice_id=row.id))
         content = sa.select(*invoices.c["number", "buyer_name", "issue_date", "gross", "snapshot"])
@@ -90,9 +91,10 @@ def _invoices(db: Db, person: Person, theirs: list[int]) -> Iterator[Holding]:
             rows=(content.filter_by(id=row.id), paid.filter_by(invoice_id=row.id)),
             files=tuple(stored),
         )
+        yield from cards_where(ctx, db, cards.proposals.c.id == row.proposal_id)
 
 
-def _offers(db: Db, person: Person, theirs: list[int]) -> Iterator[Holding]:
+def _offers(ctx: Context, db: Db, person: Person, theirs: list[int]) -> Iterator[Holding]:
     for row, own in _addressed(db, person, theirs, offers):
         yield Holding(
             "offer",
@@ -104,6 +106,8 @@ def _offers(db: Db, person: Person, theirs: list[int]) -> Iterator[Holding]:
             rows=(sa.select(offers.c.snapshot).filter_by(id=row.id),),
             files=(row.document_id,) if row.document_id else (),
         )
+        made = cards.proposals.c.action == "offer.issue", cards.proposals.c.record_id == row.id
+        yield from cards_where(ctx, db, *made)
 
 
 def _bills(db: Db, person: Person) -> Iterator[Holding]:

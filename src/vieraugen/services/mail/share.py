@@ -23,7 +23,9 @@ class MailShare(Share):
     """A mail goes whole, with its original file, also where it only mentions the person."""
 
     def find(self, ctx: Context, db: Db, person: Person) -> Iterable[Holding]:
-        yield from _received(db, person)
+        ids = person.keys(db, mails.c.id, *_CONTENT)
+        ids |= person.keys(db, attachments.c.mail_id, attachments.c.name, attachments.c.text)
+        yield from (received(db, person, id) for id in sorted(ids))
         yield from _sent(db, person)
 
     def holds(self, ctx: Context, db: Db, found: Holding) -> Keep | None:
@@ -46,23 +48,21 @@ class MailShare(Share):
         return files
 
 
-def _received(db: Db, person: Person) -> Iterator[Holding]:
-    ids = person.keys(db, mails.c.id, *_CONTENT)
-    ids |= person.keys(db, attachments.c.mail_id, attachments.c.name, attachments.c.text)
-    for mail in (mailbox.load(db, id) for id in sorted(ids)):
-        own, day = person.named_in(mail.author), mail.received_at.astimezone().date()
-        attached = sa.select(attachments.c.name, attachments.c.text).filter_by(mail_id=mail.id)
-        yield Holding(
-            "mail",
-            mail.id,
-            f"{mail.sender}: {mail.subject}",
-            mail.link,
-            own=own,
-            keep=None if own else _letter_of_another(db, [mail.sender], day),
-            dated=day,
-            rows=(sa.select(mails.c.date, *_CONTENT).filter_by(id=mail.id), attached),
-            files=_files(mail),
-        )
+def received(db: Db, person: Person, mail_id: int) -> Holding:
+    mail = mailbox.load(db, mail_id)
+    own, day = person.named_in(mail.author), mail.received_at.astimezone().date()
+    attached = sa.select(attachments.c.name, attachments.c.text).filter_by(mail_id=mail.id)
+    return Holding(
+        "mail",
+        mail.id,
+        f"{mail.sender}: {mail.subject}",
+        mail.link,
+        own=own,
+        keep=None if own else _letter_of_another(db, [mail.sender], day),
+        dated=day,
+        rows=(sa.select(mails.c.date, *_CONTENT).filter_by(id=mail.id), attached),
+        files=_files(mail),
+    )
 
 
 def _sent(db: Db, person: Person) -> Iterator[Holding]:

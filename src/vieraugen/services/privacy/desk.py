@@ -3,7 +3,13 @@
 from vieraugen.core.desk import Desk
 from vieraugen.services.privacy.erasure import ErasePerson
 from vieraugen.services.privacy.files import LooseFiles
-from vieraugen.services.privacy.office_share import Cards, Conversations, SettingsShare, Users
+from vieraugen.services.privacy.office_share import (
+    ApiAnswers,
+    Cards,
+    Conversations,
+    SettingsShare,
+    Users,
+)
 from vieraugen.services.privacy.retention import Retention
 
 desk = Desk(
@@ -11,5 +17,5 @@ desk = Desk(
     service=True,
     actions=[ErasePerson()],
     preferences=[Retention],
-    shares=[Users(), SettingsShare(), LooseFiles(), Conversations(), Cards()],
+    shares=[Users(), SettingsShare(), LooseFiles(), Conversations(), Cards(), ApiAnswers()],
 )

@@ -9,6 +9,7 @@ from vieraugen.core import audit, cards
 from vieraugen.core.actors import tokens, users
 from vieraugen.core.cards import Origin, proposals, revisions
 from vieraugen.core.context import Context
+from vieraugen.core.idempotency import idempotency_keys
 from vieraugen.core.person import GAP, Person
 from vieraugen.core.preferences import preferences
 from vieraugen.core.runs import events, runs
@@ -53,6 +54,22 @@ class SettingsShare(Share):
     def find(self, ctx: Context, db: Db, person: Person) -> Iterable[Holding]:
         for key in sorted(person.keys(db, preferences.c.key, preferences.c.value)):
             yield Holding("settings", key, link=f"/settings/{key}", keep=Keep("settings"))
+
+
+class ApiAnswers(Share):
+    """Copies of records, kept for a day. The key stays, so that its request is not done again."""
+
+    def erase(self, ctx: Context, db: Db, person: Person, going: Going) -> Iterable[int]:
+        stored = sa.select(*idempotency_keys.c["digest", "answer"])
+        answers = db.execute(stored.where(idempotency_keys.c.answer != b""))
+        for digest in [key for key, answer in answers if _tells_of(person, answer)]:
+            this = idempotency_keys.update().filter_by(digest=digest)
+            db.execute(this.values(status=None, answer=None))
+        return ()
+
+
+def _tells_of(person: Person, answer: bytes) -> bool:
+    return person.named_in(answer.decode(errors="replace").replace("\\n", " "))
 
 
 class Conversations(Share):
@@ -103,7 +120,7 @@ class Cards(Share):
         for id in sorted(_naming(db, person)):
             # Counting erasures in would change an erasure's own plan by proposing it.
             if (card := cards.load(db, id)).action != ERASE:
-                yield card_holding(ctx, card)
+                yield _holding(ctx, card)
 
     def erase(self, ctx: Context, db: Db, person: Person, going: Going) -> Iterable[int]:
         summary = say("privacy.erased_card")
@@ -121,7 +138,12 @@ class Cards(Share):
         return ()
 
 
-def card_holding(ctx: Context, card: cards.Proposal) -> Holding:
+def cards_where(ctx: Context, db: Db, *conditions: sa.ColumnElement[bool]) -> list[Holding]:
+    """For the cards behind a person's record, which may have another name or none."""
+    return [_holding(ctx, card) for card in cards.where(db, *conditions) if not card.erased]
+
+
+def _holding(ctx: Context, card: cards.Proposal) -> Holding:
     drafts = sa.select(*revisions.c["created_at", "payload", "origin"])
     return Holding(
         "proposal",

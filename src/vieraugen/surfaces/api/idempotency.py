@@ -14,9 +14,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from vieraugen.core.context import Context
+from vieraugen.core.idempotency import idempotency_keys
 from vieraugen.errors import VieraugenError
 from vieraugen.services.tables import Upload
-from vieraugen.store.columns import Moment, metadata
 from vieraugen.store.database import Db, StoreError
 from vieraugen.surfaces.api.problems import Unacceptable
 from vieraugen.texts import say
@@ -25,19 +25,6 @@ KEY = r"^[!-~]{1,255}$"
 KEPT = timedelta(hours=24)
 _PATIENCE_SECONDS = 30
 _LOOK_EVERY_SECONDS = 0.05
-
-idempotency_keys = sa.Table(
-    "idempotency_keys",
-    metadata,
-    # Of the token and the key, so that one program's keys never meet another's.
-    sa.Column("digest", sa.String, primary_key=True),
-    sa.Column("request", sa.String, nullable=False),
-    sa.Column("created_at", Moment, nullable=False, index=True),
-    # The process that is at work on it; none once that has ended, with or without an answer.
-    sa.Column("process", sa.BigInteger),
-    sa.Column("status", sa.Integer),
-    sa.Column("answer", sa.LargeBinary),
-)
 
 
 class Claim:

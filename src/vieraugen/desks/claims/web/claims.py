@@ -88,7 +88,7 @@ def claim_page(request: Request, ctx: Ctx, id: int) -> Response:
             entries=history.entries(db, id),
             origin=history.origin(db, id),
             conflicts=history.open_conflicts(db, id),
-            waiting=[c for c in cards.newest(db, "open") if c.payload.get("claim_id") == id],
+            waiting=[c for c in cards.open_for(db, "claim.update") if c.payload["claim_id"] == id],
             statuses=records.statuses(db),
             open_statuses=records.open_statuses(db),
             shown=shown,

@@ -113,8 +113,8 @@ def approve_ticked(ctx: Ctx, posted: Posted) -> Response:
 
 
 def _waiting(db: Db) -> list[cards.Proposal]:
-    proposed = reversed(cards.newest(db, "open"))
-    return [c for c in proposed if c.action == RecordPayment.name and c.payload["bank_line"]]
+    proposed = reversed(cards.open_for(db, RecordPayment.name))
+    return [c for c in proposed if c.payload["bank_line"]]
 
 
 def _bank_page(

@@ -96,8 +96,7 @@ def due(ctx: Context, db: Db) -> tuple[list[tuple[Contact, list[OpenItem]]], lis
 
 def being_paid(db: Db) -> set[int]:
     """Invoices for which a payment waits for approval."""
-    waiting = cards.newest(db, "open")
-    return {card.payload["invoice_id"] for card in waiting if card.action == "payment.record"}
+    return {card.payload["invoice_id"] for card in cards.open_for(db, "payment.record")}
 
 
 def note_proposal(db: Db, proposal_id: int, items: Sequence[OpenItem]) -> None:

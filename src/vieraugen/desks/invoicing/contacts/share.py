@@ -13,7 +13,7 @@ from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.desks.invoicing.recurring import schedules
 from vieraugen.services import contacts
 from vieraugen.services.contacts import Contact, ContactDetails
-from vieraugen.services.privacy.office_share import card_holding
+from vieraugen.services.privacy.office_share import cards_where
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 
@@ -47,8 +47,7 @@ class ContactShare(Share):
             if own:
                 # Cards from before a change of name or address have neither of today's.
                 about = cards.proposals.c.action.in_(("contact.create", "contact.update"))
-                theirs = cards.where(db, about, cards.proposals.c.record_id == contact.id)
-                yield from (card_holding(ctx, card) for card in theirs if not card.erased)
+                yield from cards_where(ctx, db, about, cards.proposals.c.record_id == contact.id)
 
     def erase(self, ctx: Context, db: Db, person: Person, going: Going) -> Iterable[int]:
         for contact in (contacts.load(db, id) for id in going["contact"]):

@@ -40,8 +40,8 @@ class Matcher:
         )
         self._first_of = {number: first for number, first in db.execute(chained)}  # noqa: C416
         self._numbers = references.Numbers(self._first_of)
-        for card in cards.newest(db, "open"):
-            if card.action == "payment.record" and card.payload["bank_line"]:
+        for card in cards.open_for(db, "payment.record"):
+            if card.payload["bank_line"]:
                 self._take(card.payload["invoice"], Decimal(card.payload["amount"]))
 
     def shares(self, line: BankLine) -> list[Share]:

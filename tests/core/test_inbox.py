@@ -3,6 +3,7 @@ import pytest
 from tests.support.cards import card
 from tests.support.people import person
 from vieraugen.core import audit, inbox
+from vieraugen.core.team import policies
 from vieraugen.errors import Forbidden, NotFound, Refused
 from vieraugen.surfaces.python import Proposals
 
@@ -58,6 +59,17 @@ def test_several_are_approved_each_by_itself(office, ctx):
     assert "revision 2" in outcomes[3].text.en
     assert outcomes[4].card is None
     assert [contact.name for contact in office.contacts.list()] == ["Birke", "Fichte"]
+
+
+def test_a_policy_holds_for_assigning_and_for_approving_several(office, ctx):
+    earlier = card(ctx, "Birke")
+    policies.add(ctx, policies.Policy(applies_to="contact.create"))
+    with pytest.raises(Refused, match="may not approve"):
+        office.proposals.assign(earlier.id, "me")
+    later = card(ctx, "Ulme")
+    outcomes = office.proposals.approve_several({earlier.id: 1, later.id: 1})
+    assert [outcome.state for outcome in outcomes] == ["refused", "held"]
+    assert office.contacts.list() == []
 
 
 def test_a_doubt_raised_by_the_batch_itself_stops_the_later_card(office, ctx):

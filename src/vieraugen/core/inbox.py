@@ -11,6 +11,8 @@ from vieraugen.core.actors import Actor, users
 from vieraugen.core.cards import Proposal, Status
 from vieraugen.core.context import Context
 from vieraugen.core.records import Line, Record
+from vieraugen.core.team import policies
+from vieraugen.core.team.policies import Demand
 from vieraugen.errors import BadInput, NotFound, Refused, VieraugenError
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, say
@@ -104,8 +106,10 @@ def colleagues(db: Db) -> list[Actor]:
     return [Actor(row.id, row.name, roles=row.roles) for row in rows]
 
 
-def may_approve(person: Actor, card: Proposal) -> bool:
-    return roles.allows(person.roles, card.area, "approve")
+def may_approve(person: Actor, card: Proposal, demand: Demand | None) -> bool:
+    """`demand` is what the policies ask for this card."""
+    barred = demand is not None and person.id in demand.askers
+    return roles.allows(person.roles, card.area, "approve") and not barred
 
 
 def assign(ctx: Context, proposal_id: int, to: str) -> Proposal:
@@ -116,7 +120,8 @@ def assign(ctx: Context, proposal_id: int, to: str) -> Proposal:
         if card.status != "failed":
             proposals.require_open(card, card.revision)
         person_id = _person_id(ctx, db, to)
-        if person_id and not may_approve(person := actors.find_user(db, person_id), card):
+        person = actors.find_user(db, person_id) if person_id else None
+        if person and not may_approve(person, card, policies.demand(ctx, db, card)):
             raise Refused("inbox.may_not_approve", name=person.name, id=card.id)
         if person_id != card.assignee_id:
             cards.update(db, card.id, assignee_id=person_id)

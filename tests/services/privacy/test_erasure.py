@@ -4,6 +4,7 @@ import subprocess
 import zipfile
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -15,6 +16,9 @@ from tests.support.postgres import on_both_databases
 from vieraugen.core import actors, audit, runs
 from vieraugen.core.idempotency import idempotency_keys
 from vieraugen.errors import BadInput, Forbidden, Refused
+from vieraugen.desks.claims.reports import saved
+from vieraugen.services.documents import documents
+from vieraugen.services.query.query import Query
 from vieraugen.services.search.index import passages
 from vieraugen.surfaces.python import Proposals, ask
 
@@ -143,9 +147,9 @@ def test_what_the_law_says_to_keep_stays_and_the_card_says_until_when(office, ct
         "mail 1": ("presumed_letter", "2032-12-31"),  # it is dated 2026
     }
     with pytest.raises(BadInput, match="invoice 1 has to stay"):
-        office.proposals.create("person.erase", {**WHO, "release": ["invoice 1"]})
+        office.proposals.create("person.erase", {**WHO, "records_to_release": ["invoice 1"]})
     office.configure("retention", {"financial_firm": True})
-    card = done(office, "person.erase", {**WHO, "release": ["contact 3"]})
+    card = done(office, "person.erase", {**WHO, "records_to_release": ["contact 3"]})
     assert fates(card)["invoice 1"]["until"] == f"{year + 10}-12-31"
     by_law = {"invoices", "offers", "documents", "mails", "mail_mentions", "search_sources"}
     left = {table for table in tables_with_traces(ctx) if not table.startswith("search_passages")}
@@ -156,6 +160,23 @@ def test_what_the_law_says_to_keep_stays_and_the_card_says_until_when(office, ct
     assert "erasure-lapsed" in [finding.rule for finding in card.findings]
     later.approve(card.id, revision=1)
     assert tables_with_traces(ctx) == {"invoices", "documents"}
+
+
+def test_a_received_invoice_and_its_mail_stay_until_their_period_ends(office, ctx):
+    firm.set_up(office)
+    receive(office, sender=ADDRESS, files={"Rechnung.xml": BILL})
+    planned = fates(office.proposals.create("person.erase", WHO))
+    assert planned["mail 1"]["reason"] == "invoice"
+
+
+def test_reports_and_lists_that_name_the_person_go(office, ctx):
+    done(office, "claim.create", {"claimant_name": NAME, "status": "Abgelehnt"})
+    copies = [Path(file) for file in saved.make(ctx, Query()).files(ctx)]
+    saved.make_workbook(ctx, Query())
+    done(office, "person.erase", WHO)
+    with ctx.store.read() as db:
+        assert db.scalars(sa.select(documents.c.name)).all() == []
+    assert [copy for copy in copies if copy.exists()] == []
 
 
 def test_an_open_or_paid_claim_stays(office, ctx):
@@ -183,7 +204,7 @@ def test_a_record_that_came_after_the_card_is_not_erased_unseen(office):
     receive(office, sender=ADDRESS, text="Noch etwas")
     with pytest.raises(Refused, match="have changed"):
         office.proposals.approve(card.id, revision=1)
-    office.proposals.edit(card.id, {"keep": ["mail 1"]})
+    office.proposals.edit(card.id, {"records_to_keep": ["mail 1"]})
     office.proposals.approve(card.id, revision=3)
     assert len(office.mail.list()) == 1
 

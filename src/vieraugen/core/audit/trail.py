@@ -45,8 +45,9 @@ class Step:
     note: Text | None
 
 
-def of_proposal(db: Db, subject: str) -> list[Step]:
-    return [_step(db, entry) for entry in history(db, subject)]
+def of_proposal(db: Db, subject: str, *, with_requests: bool) -> list[Step]:
+    """A chat request may speak of other desks' matters, so not everyone who sees a card gets it."""
+    return [_step(db, entry, with_requests) for entry in history(db, subject)]
 
 
 def of_all(db: Db, period: Filter) -> Iterator[list[Step]]:
@@ -56,10 +57,10 @@ def of_all(db: Db, period: Filter) -> Iterator[list[Step]]:
     query = NAMED.where(subject.in_(touched.correlate(None)))
     in_order = read(db, query.order_by(sa.func.length(subject), subject, entries.c.seq))
     for _, about_one in groupby(in_order, lambda entry: entry.subject):
-        yield [_step(db, entry) for entry in about_one]
+        yield [_step(db, entry, with_requests=True) for entry in about_one]
 
 
-def _step(db: Db, entry: Entry) -> Step:
+def _step(db: Db, entry: Entry, with_requests: bool) -> Step:
     content = _Content.model_validate(entry.content or {})
     origin = content.origin
     return Step(
@@ -68,7 +69,7 @@ def _step(db: Db, entry: Entry) -> Step:
         content.action,
         content.revision,
         content.summary,
-        (*_of_run(db, origin.run), *(source.text for source in origin.sources)),
+        (*_of_run(db, origin.run if with_requests else None), *(source.text for source in origin.sources)),
         content.checks + origin.checks,
         _note(db, entry, content),
     )

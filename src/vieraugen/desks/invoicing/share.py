@@ -33,7 +33,7 @@ class BooksShare(Share):
         theirs = own_contacts(db, person)
         yield from _invoices(ctx, db, person, theirs)
         yield from _offers(ctx, db, person, theirs)
-        yield from _bills(db, person)
+        yield from _bills(ctx, db, person)
         yield from _bank(db, person)
 
     def holds(self, ctx: Context, db: Db, found: Holding) -> Keep | None:
@@ -110,7 +110,7 @@ def _offers(ctx: Context, db: Db, person: Person, theirs: list[int]) -> Iterator
         yield from cards_where(ctx, db, *made)
 
 
-def _bills(db: Db, person: Person) -> Iterator[Holding]:
+def _bills(ctx: Context, db: Db, person: Person) -> Iterator[Holding]:
     ids = person.keys(db, bills.c.id, bills.c.supplier, bills.c.findings)
     for id in sorted(ids.union(index.ids_naming(db, person, "bills"))):
         row = db.execute(bills.select().filter_by(id=id)).one()
@@ -121,10 +121,17 @@ def _bills(db: Db, person: Person) -> Iterator[Holding]:
             f"{row.supplier} {row.number}",
             f"/bills/{id}",
             own=person.named_in(row.supplier),
-            keep=retention.invoice(db, _day_of(row)),
+            keep=_keep_bill(ctx, db, row),
             rows=(figures.filter_by(id=id), index.text_query(id, "bills")),
             files=(row.document_id,),
         )
+        yield from cards_where(ctx, db, cards.proposals.c.id == row.proposal_id)
+
+
+def _keep_bill(ctx: Context, db: Db, bill: sa.Row[Any]) -> Keep:
+    keep = retention.invoice(db, _day_of(bill))
+    waits = bill.proposal_id and cards.load(db, bill.proposal_id).status == "open"
+    return Keep("unfinished") if waits and not keep.stands(ctx.today()) else keep
 
 
 def _day_of(bill: sa.Row[Any]) -> date:

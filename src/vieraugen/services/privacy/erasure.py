@@ -28,10 +28,10 @@ Records = Annotated[list[Line], Field(max_length=5000)]
 
 
 class Request(Who):
-    """`keep` and `release` overrule the plan for single records, named as in `mail 12`."""
+    """The two lists overrule the plan for single records, named as in `mail 12`."""
 
-    keep: Records = Field(default_factory=list)
-    release: Records = Field(default_factory=list)
+    records_to_keep: Records = Field(default_factory=list)
+    records_to_release: Records = Field(default_factory=list)
 
 
 class Erasure(Record):
@@ -55,11 +55,12 @@ class ErasePerson(Action[Request, Erasure]):
     draft = Request
     payload = Erasure
     in_menu = False
+    proposer = "administer"
 
     def complete(self, ctx: Context, db: Db, draft: Request) -> Erasure:
         found = survey(ctx, db, draft)
         known = {holding.record: holding for holding in found.holdings}
-        kept, released = set(draft.keep), set(draft.release)
+        kept, released = set(draft.records_to_keep), set(draft.records_to_release)
         if unknown := sorted((kept | released) - set(known)):
             raise BadInput("privacy.unknown_record", records=plan.records(unknown))
         for record in sorted(released):

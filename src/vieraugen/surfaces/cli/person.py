@@ -80,6 +80,6 @@ def erase(
     as_json: Json = False,
 ) -> None:
     """Propose the erasure. Nothing goes before that is approved."""
-    draft = {**dict(_who(name, email, also)), "keep": keep or [], "release": release or []}
+    overruled = {"records_to_keep": keep or [], "records_to_release": release or []}
     with opened() as ctx:
-        propose(ctx, "person.erase", draft, as_json)
+        propose(ctx, "person.erase", dict(_who(name, email, also)) | overruled, as_json)

@@ -13,7 +13,7 @@ from vieraugen.core.blocks import Block
 from vieraugen.core.cards import Proposal
 from vieraugen.core.context import Context
 from vieraugen.core.records import parse
-from vieraugen.core.roles import Role
+from vieraugen.core.roles import OFFICE, Role
 from vieraugen.core.team import policies
 from vieraugen.core.team.policies import Demand
 from vieraugen.errors import BadInput, NotFound, Refused, StaleRevision
@@ -63,8 +63,7 @@ def _view(ctx: Context, db: Db, card: Proposal, people: list[Actor]) -> CardView
     stored = card.result.documents if card.result else ()
     files = [(id, documents.name_of(db, id)) for id in stored]
     demand = policies.demand(ctx, db, card)
-    barred = demand.askers if demand else ()
-    approvers = [p for p in people if inbox.may_approve(p, card) and p.id not in barred]
+    approvers = [person for person in people if inbox.may_approve(person, card, demand)]
     return CardView(card, preview, bool(action and action.has_sample), files, approvers, demand)
 
 
@@ -83,7 +82,8 @@ def _proposal_page(
 ) -> Response:
     with ctx.store.read() as db:
         card = proposals.load(ctx, db, id)
-        steps, stamp = trail.of_proposal(db, card.subject), audit.last_seq(db)
+        steps = trail.of_proposal(db, card.subject, with_requests=ctx.may(OFFICE, "view"))
+        stamp = audit.last_seq(db)
         follow_ups = cards.proposals.c.id.in_(card.result.follow_ups if card.result else ())
         following = cards.where(db, follow_ups, proposals.visible(ctx))[::-1]
     shown = {"views": views_of(ctx, [card, *following]), "steps": steps, "stamp": stamp}

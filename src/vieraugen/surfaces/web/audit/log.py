@@ -85,5 +85,5 @@ def checkpoint(ctx: Ctx) -> Response:
 def proposal(request: Request, ctx: Ctx, id: int) -> Response:
     with ctx.store.read() as db:
         card = cards.load(db, id)
-        steps = trail.of_proposal(db, card.subject)
+        steps = trail.of_proposal(db, card.subject, with_requests=True)
     return render(request, "audit_proposal.html", id=id, area=card.area, steps=steps)

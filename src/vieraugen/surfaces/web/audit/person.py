@@ -16,13 +16,12 @@ from vieraugen.errors import BadInput
 from vieraugen.services.privacy import export, plan
 from vieraugen.services.privacy.erasure import ErasePerson
 from vieraugen.services.privacy.survey import Who, survey
-from vieraugen.surfaces.web.access import needs
 from vieraugen.surfaces.web.audit.downloads import download
 from vieraugen.surfaces.web.forms import Form
 from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
 from vieraugen.texts import Text
 
-router = APIRouter(prefix="/audit/person", dependencies=[needs(OFFICE, "administer")])
+router = APIRouter(prefix="/audit/person")
 
 
 @router.get("")
@@ -66,4 +65,4 @@ def _page(
 ) -> Response:
     fields = Form(ctx, Who).fields(values)
     status = 422 if problem else 200
-    return render(request, "person.html", status, fields=fields, problem=problem, **found)
+    return render(request, "audit_person.html", status, fields=fields, problem=problem, **found)

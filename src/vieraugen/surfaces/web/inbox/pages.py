@@ -73,8 +73,9 @@ def _choices(ctx: Context, tab: str, people: list[Actor]) -> dict[str, list[tupl
     return choices
 
 
-def _is_offered(ctx: Context, action: str) -> bool:
-    return ctx.registry.action(action).in_menu and ctx.may(ctx.registry.area_of(action), "propose")
+def _is_offered(ctx: Context, name: str) -> bool:
+    action = ctx.registry.action(name)
+    return action.in_menu and ctx.may(ctx.registry.area_of(name), action.proposer)
 
 
 @router.get("/inbox/stamp")

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from vieraugen import desks
-from vieraugen.core import actors, approval, audit, recording
+from vieraugen.core import actors, approval, audit, recording, steps
 from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk, Registry
 from vieraugen.core.model_choice import ModelChoice, Models
@@ -73,6 +73,7 @@ def _shipped_desks(settings: Settings) -> list[Desk]:
         jobs={approval.EFFECT: approval.run_effect},
         service=True,
         periodic=[recording.close_abandoned],
+        steps=[steps.MODEL],
     )
     services = sorted(Path(__file__).with_name("services").glob("*/desk.py"))
     modules = [

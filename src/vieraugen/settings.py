@@ -20,6 +20,10 @@ def _either_prefix(name: str) -> AliasChoices:
     return AliasChoices(f"vieraugen_{name}", f"claimai_{name}")
 
 
+def default_home() -> Path:
+    return platformdirs.user_data_path("vieraugen")
+
+
 class AgentSettings(BaseModel, extra="forbid"):
     model: str | None = None
     temperature: float | None = Field(default=None, ge=0, le=2)
@@ -34,7 +38,7 @@ class Settings(BaseSettings):
         frozen=True,
     )
 
-    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("vieraugen"))
+    home: Path = Field(default_factory=default_home)
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("vieraugen"))
     database_url: SecretStr | None = None
     model: str | None = None
@@ -47,6 +51,8 @@ class Settings(BaseSettings):
     disabled_desks: list[str] = []
     language: Language | None = None
     kosit_folder: Path | None = None
+    metrics_token: SecretStr | None = None
+    requests_per_minute: int = Field(default=6000, ge=1)
     search_by_meaning: bool = True
     public_url: str | None = None
     token: SecretStr | None = None

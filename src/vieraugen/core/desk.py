@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vieraugen.core.actions import AnyAction
 from vieraugen.core.context import Context
@@ -11,6 +11,9 @@ from vieraugen.core.roles import OFFICE, SHARED
 from vieraugen.core.shares import Share
 from vieraugen.core.tools import FunctionTool, Tool
 from vieraugen.errors import NotFound
+
+if TYPE_CHECKING:
+    from vieraugen.core.steps import Step
 
 GENERAL_AGENT = "general_agent"
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,6 +28,7 @@ class Desk:
     names agents that run only if the supervisor read that wish in the person's own request: no
     other agent can hand on to them. One worker calls each `periodic` function about once a minute.
     `demo` fills an empty home, and `suggestions` are keys of requests that an empty chat offers.
+    `steps` are the desk's part of a new firm's checklist.
     People hold their roles in the desk's name, unless it is a `service` that all desks share.
     `shares` say what it holds about a person, and erase it.
     """
@@ -39,6 +43,7 @@ class Desk:
     periodic: list[Callable[[Context], None]] = field(default_factory=list)
     demo: Callable[[Context], None] | None = None
     suggestions: list[str] = field(default_factory=list)
+    steps: list["Step"] = field(default_factory=list)
     service: bool = False
     shares: list[Share] = field(default_factory=list)
 

@@ -64,8 +64,9 @@ class Preferences(Record):
 
 
 class HomeMarks(Preferences):
-    """Facts about this installation that `init` notes."""
+    """Facts about this installation, which no settings page shows."""
 
     key = "home"
     demo: bool = False
     filling: bool = False
+    guide_hidden: bool = False

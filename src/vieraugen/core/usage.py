@@ -80,3 +80,17 @@ def since(db: Db, start: datetime) -> list[Spent]:
     who = calls.c["agent", "model"]
     sums = sa.select(*who, *(sa.func.sum(calls.c[name]) for name in _FIGURES))
     return [Spent(*row) for row in db.execute(sums.group_by(*who).order_by(*who))]
+
+
+def has_answered(db: Db, model: str) -> bool:
+    """Outside of a run at any time, or in one of the latest runs."""
+    latest = sa.select(runs.c.id).order_by(runs.c.id.desc()).limit(50)
+    in_runs = sa.exists().where(
+        events.c.run_id.in_(latest),
+        events.c.kind == "model",
+        events.c.data["model"].as_string() == model,
+        events.c.data["written_tokens"].as_integer() > 0,
+    )
+    return bool(
+        db.scalar(sa.select(in_runs | sa.exists().where(background_calls.c.model == model)))
+    )

@@ -76,12 +76,18 @@ class Jobs:
         """The name and argument of each job that is queued or running, as `db` sees it."""
         assert self._client, "call Jobs.prepare() before the transaction"
         # DBOS's client cannot look into our snapshot, but a job's input never changes.
-        table = "workflow_status" if self._store.is_sqlite else "dbos.workflow_status"
-        query = f"SELECT workflow_uuid FROM {table} WHERE status IN ('ENQUEUED', 'PENDING')"
-        ids = list(db.exec_driver_sql(query).scalars())
+        ids = self._unfinished_ids(db)
         batches = (ids[start : start + 500] for start in range(0, len(ids), 500))
         found = (job for part in batches for job in self._client.list_workflows(workflow_ids=part))
         return [(job.input["args"][0], job.input["args"][1]) for job in found if job.input]
+
+    def backlog(self, db: Db) -> int:
+        return len(self._unfinished_ids(db))
+
+    def _unfinished_ids(self, db: Db) -> list[str]:
+        table = "workflow_status" if self._store.is_sqlite else "dbos.workflow_status"
+        query = f"SELECT workflow_uuid FROM {table} WHERE status IN ('ENQUEUED', 'PENDING')"
+        return list(db.exec_driver_sql(query).scalars())
 
     def run(self, name: str, argument: str) -> None:
         """Does the work here and now, or waits for whoever is doing it."""

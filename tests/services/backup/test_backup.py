@@ -14,7 +14,7 @@ from tests.support.postgres import on_both_databases, on_sqlite
 from vieraugen import Office
 from vieraugen.core import approval, audit, worker
 from vieraugen.core.preferences import preferences
-from vieraugen.errors import BadInput, Refused
+from vieraugen.errors import BadInput, Refused, StaleRevision
 from vieraugen.opening import fill_with_demo
 from vieraugen.services import contacts, documents
 from vieraugen.services.backup.restoring import restore
@@ -155,6 +155,21 @@ def test_a_mail_sent_after_the_backup_waits_for_a_person(
     assert elsewhere.proposals.get(card.id).result.state == "unknown"
     assert elsewhere.proposals.retry(card.id, happened=True).status == "done"
     assert len(smtp.envelopes) == 1
+
+
+def test_an_open_mail_from_a_backup_warns_before_it_is_sent(office, smtp, elsewhere, file):
+    card = office.proposals.create("mail.send", MAIL)
+    back_up(office.ctx, file, quietly)
+    office.proposals.approve(card.id, revision=1)
+    restore(elsewhere.ctx, Archive(file), quietly)
+
+    with pytest.raises(StaleRevision):
+        elsewhere.proposals.approve(card.id, revision=1)
+
+    assert "mail-restored" in {f.rule for f in elsewhere.proposals.get(card.id).findings}
+    assert len(smtp.envelopes) == 1
+    other = elsewhere.proposals.create("mail.send", MAIL | {"subject": "Ihr Angebot"})
+    assert "mail-restored" not in {finding.rule for finding in other.findings}
 
 
 def test_a_home_with_data_is_not_overwritten(demo, office, draft, cli):

@@ -1,7 +1,8 @@
 """What the claims desk hands to the office."""
 
 from vieraugen.core.desk import Desk
-from vieraugen.desks.claims import demo
+from vieraugen.core.steps import Step, has_rows
+from vieraugen.desks.claims import demo, records
 from vieraugen.desks.claims.actions import CreateClaim, UpdateClaim
 from vieraugen.desks.claims.dataset import claims_query
 from vieraugen.desks.claims.imports.odata import ClaimsService
@@ -20,5 +21,6 @@ desk = Desk(
     suggestions=["suggestion.latest_claims", "suggestion.claims_report"],
     shares=list(SHARES),
     demo=demo.fill,
+    steps=[Step("claims", "optional", "/claims/import", has_rows(records.claims))],
 )
 add_triage(desk)

@@ -1,7 +1,8 @@
 """What the council desk hands to the office."""
 
 from vieraugen.core.desk import Desk
-from vieraugen.desks.council import demo
+from vieraugen.core.steps import Step, has_rows
+from vieraugen.desks.council import demo, polls
 from vieraugen.desks.council.members import Seats
 from vieraugen.desks.council.share import SHARES
 from vieraugen.desks.council.tool import AskCouncil
@@ -12,5 +13,6 @@ desk = Desk(
     preferences=[Seats],
     shares=list(SHARES),
     demo=demo.fill,
+    steps=[Step("council", "optional", "/council", has_rows(polls.polls))],
     suggestions=["council.suggestion"],
 )

@@ -2,9 +2,10 @@
 
 from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk
+from vieraugen.core.steps import Step, has_rows
 from vieraugen.desks.exercises import demo_bank
 from vieraugen.desks.exercises.api import Exercises
-from vieraugen.desks.exercises.estate import save_assets
+from vieraugen.desks.exercises.estate import assets, save_assets
 from vieraugen.desks.exercises.generation import jobs
 from vieraugen.desks.exercises.generation.tool import NewExercise
 from vieraugen.desks.exercises.play.demo import play_through
@@ -28,4 +29,5 @@ desk = Desk(
     preferences=[Profile],
     shares=list(SHARES),
     demo=_demo,
+    steps=[Step("assets", "optional", "/assets", has_rows(assets))],
 )

@@ -1,7 +1,7 @@
 """What the invoicing desk hands to the office."""
 
 from vieraugen.core.desk import Desk
-from vieraugen.desks.invoicing import demo, recurring
+from vieraugen.desks.invoicing import demo, first_steps, recurring
 from vieraugen.desks.invoicing.articles import SaveArticle
 from vieraugen.desks.invoicing.bank_account import ChangeAccount
 from vieraugen.desks.invoicing.books import desk as books
@@ -33,6 +33,7 @@ desk = Desk(
     shares=list(SHARES),
     demo=demo.fill,
     suggestions=["drafting.suggestion"],
+    steps=first_steps.STEPS,
 )
 contacts.add_to(desk)
 books.add_to(desk)

@@ -22,3 +22,9 @@ backups = sa.Table(
 
 def last_taken(db: Db) -> datetime | None:
     return db.scalar(sa.select(sa.func.max(backups.c.taken_at)))
+
+
+def last_restored(db: Db) -> datetime | None:
+    """When the backup was taken that this installation was last restored from."""
+    restored = backups.c.restored_at.is_not(None)
+    return db.scalar(sa.select(sa.func.max(backups.c.taken_at)).where(restored))

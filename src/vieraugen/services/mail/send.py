@@ -28,6 +28,8 @@ class SendMail(Action[MailDraft, Letter]):
         yield ran("mail-complete", checks.is_complete(payload))
         yield ran("mail-recipients", checks.recipients_are_known(ctx, db, payload))
         yield ran("mail-accounts", checks.accounts_are_ours(ctx, db, payload))
+        if doubts := list(checks.was_not_sent_since_backup(db, payload)):
+            yield ran("mail-restored", doubts)
 
     def summary(self, payload: Letter) -> Text:
         subject = payload.subject or say("mail.no_subject")

@@ -35,7 +35,7 @@ def init(
 @app.command()
 def doctor(as_json: Json = False) -> None:
     """Say what works on this machine, and what is missing."""
-    from vieraugen.surfaces.health import examine
+    from vieraugen.surfaces.operations.health import examine
 
     with opened() as ctx:
         results = examine(ctx)

@@ -14,6 +14,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.roles import OFFICE
 from vieraugen.errors import BadInput, Forbidden, NotFound, VieraugenError
 from vieraugen.store.database import StoreError
+from vieraugen.surfaces.operations import pages as operations
 from vieraugen.surfaces.web import cards, chat, files, login, oidc, settings
 from vieraugen.surfaces.web.access import needs
 from vieraugen.surfaces.web.audit import log, person
@@ -44,22 +45,23 @@ def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
     links += [
         Link("nav.team", "/people", area=OFFICE),
         Link("nav.audit", "/audit", area=OFFICE),
+        Link("nav.operations", "/operations", area=OFFICE),
         Link("nav.settings", "/settings"),
     ]
     app.state.site = Site(ctx, links, panels, styles)
 
-    for module in (login, oidc, *desk_pages):
+    for module in (login, oidc, operations, *desk_pages):
         if hasattr(module, "public"):
             app.include_router(module.public)
     logged_in = Depends(login.logged_in)
     # These serve all areas, and check the role for each record that they show.
     for module in (login, account, inbox, cards, chat, files, settings):
         app.include_router(module.router, dependencies=[logged_in])
-    for module in (people, policies, log, person):
+    for module in (people, policies, log, person, operations):
         app.include_router(module.router, dependencies=[logged_in, needs(OFFICE, "administer")])
     for module in desk_pages:
         app.include_router(module.router, dependencies=[logged_in, needs(_desk_of(module))])
-    app.add_middleware(Guard, public_url=ctx.settings.public_url)
+    app.add_middleware(Guard, settings=ctx.settings)
     for kind in (VieraugenError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
     return app

@@ -1,13 +1,19 @@
-"""What every request passes first: Host and Origin checks, a size limit, and strict headers."""
+"""What every request passes first: Host and Origin checks, size and rate limits, strict headers."""
 
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from vieraugen.settings import Settings
+from vieraugen.surfaces.web.rate import Allowance
+
 LARGEST_UPLOAD = 500 * 2**20
+# Enough for a login form.
+_LARGEST_FROM_A_STRANGER = 16 * 2**10
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -24,22 +30,24 @@ _HEADERS = {
 class Guard:
     """A page may set a stricter or different policy of its own; these headers fill the gaps."""
 
-    def __init__(self, app: ASGIApp, public_url: str | None) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        self._hosts = {"127.0.0.1", "localhost", "::1"}
-        if public_url:
-            self._hosts.add(urlsplit(public_url).hostname or "")
+        self._allowance = Allowance(settings.requests_per_minute)
+        public = urlsplit((settings.public_url or "").lower())
+        self._hosts = {"127.0.0.1", "localhost", "::1", public.hostname}
+        self._public_origin = f"{public.scheme}://{public.netloc}"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        received = 0
+        request, received = HTTPConnection(scope), 0
+        largest = LARGEST_UPLOAD if _is_known(request) else _LARGEST_FROM_A_STRANGER
 
         async def limited() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > LARGEST_UPLOAD:
+            if received > largest:
                 raise HTTPException(413)
             return message
 
@@ -52,20 +60,34 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        respond = self._refusal(scope["method"], Headers(scope=scope)) or self._app
-        return await respond(scope, limited, with_headers)
+        # Probes come by IP address, must not be throttled, and learn nothing.
+        is_probe = scope["path"] in ("/health/live", "/health/ready")
+        refusal = None if is_probe else self._foreign(request) or self._too_much(request, largest)
+        return await (refusal or self._app)(scope, limited, with_headers)
 
-    def _refusal(self, method: str, headers: Headers) -> PlainTextResponse | None:
-        host = headers.get("host", "")
+    def _foreign(self, request: HTTPConnection) -> PlainTextResponse | None:
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
         if name.lower() not in self._hosts:
             return PlainTextResponse("Unknown host. Set VIERAUGEN_PUBLIC_URL to allow it.", 400)
-        origin = headers.get("origin")
-        if method not in ("GET", "HEAD") and origin and origin.partition("://")[2] != host:
+        # A proxy may leave the port out of Host.
+        is_ours = not origin or origin == self._public_origin or origin.partition("://")[2] == host
+        if request.scope["method"] not in ("GET", "HEAD") and not is_ours:
             return PlainTextResponse("This request comes from another site.", 403)
-        length = headers.get("content-length", "")
-        if length.isdecimal() and int(length) > LARGEST_UPLOAD:
-            return PlainTextResponse("An upload may have at most 500 MB.", 413)
-        if length not in ("", "0") and not {"cookie", "authorization"} & {*headers}:
-            return PlainTextResponse("Log in first.", 401)
         return None
+
+    def _too_much(self, request: HTTPConnection, largest: int) -> PlainTextResponse | None:
+        if seconds := self._allowance.wait_for(request.client.host if request.client else ""):
+            message = f"Too many requests. Try again in {seconds} seconds."
+            return PlainTextResponse(message, 429, {"Retry-After": str(seconds)})
+        length = request.headers.get("content-length", "")
+        if not length.isdecimal() or int(length) <= largest:
+            return None
+        if int(length) > LARGEST_UPLOAD:
+            return PlainTextResponse("An upload may have at most 500 MB.", 413)
+        return PlainTextResponse("Log in first.", 401)
+
+
+def _is_known(request: HTTPConnection) -> bool:
+    """Claims to be; the route finds out whether it is true."""
+    return "cookie" in request.headers or "authorization" in request.headers

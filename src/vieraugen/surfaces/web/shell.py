@@ -13,7 +13,7 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 
-from vieraugen.core import cards, proposals
+from vieraugen.core import cards, proposals, steps
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import HomeMarks
 from vieraugen.core.roles import Role
@@ -97,7 +97,8 @@ def fragment(request: Request, template: str, **values: object) -> str:
         with site.ctx.store.read() as db:
             waiting = cards.proposals.c.status.in_(["open", "failed"]) & proposals.visible(site.ctx)
             count = db.scalar(sa.select(sa.func.count()).where(waiting))
-            return {"demo": HomeMarks.load(db).demo, "waiting": count}
+            step = steps.next_for(site.ctx, db) if request.url.path == "/" else None
+            return {"demo": HomeMarks.load(db).demo, "waiting": count, "next_step": step}
 
     here = [link.href for link in site.links if f"{request.url.path}/".startswith(f"{link.href}/")]
     return (

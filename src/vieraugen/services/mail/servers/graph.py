@@ -70,7 +70,7 @@ class _Graph:
 def new_mail(settings: MailSettings, address: str, cursor: str) -> Iterator[Fetched]:
     """The cursor is Graph's next link or delta link."""
     with _session(settings) as graph:
-        start = f"{graph.user(address)}/mailFolders/inbox/messages/delta?$select=receivedDateTime"
+        start = _first_page(graph, address)
         url = cursor or start
         while True:
             response = graph.get(url)
@@ -104,6 +104,16 @@ def send(settings: MailSettings, sender: str, message: bytes) -> None:
                 raise Uncertain("mail.connection_lost", host=_HOST, cause=response.status_code)
             if not response.is_success:
                 raise MailError("mail.refused", host=_HOST, what=sender, cause=_cause(response))
+
+
+def try_mailboxes(settings: MailSettings) -> None:
+    with _session(settings) as graph:
+        for address in settings.mailboxes:
+            _checked(graph.get(_first_page(graph, address)))
+
+
+def _first_page(graph: _Graph, address: str) -> str:
+    return f"{graph.user(address)}/mailFolders/inbox/messages/delta?$select=receivedDateTime"
 
 
 @contextmanager

@@ -47,6 +47,12 @@ def file_as_sent(settings: MailSettings, message_id: str, message: bytes) -> Non
             server.append(folder, message, [SEEN])
 
 
+def try_folders(settings: MailSettings) -> None:
+    with _session(settings) as server:
+        for folder in settings.folders:
+            server.select_folder(folder, readonly=True)
+
+
 @contextmanager
 def _session(settings: MailSettings) -> Iterator[IMAPClient]:
     host, security = settings.imap_host, settings.imap_security

@@ -2,8 +2,8 @@
 
 import smtplib
 from base64 import b64encode
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 
 from vieraugen.core.actions import Uncertain
 from vieraugen.services.mail.servers.oauth import access_token
@@ -22,16 +22,30 @@ _DATA_PATIENCE_SECONDS = 600
 def send(settings: MailSettings, sender: str, recipients: Sequence[str], message: bytes) -> None:
     """To all recipients or to none, so that trying again cannot reach anyone twice."""
     host = settings.smtp_host
+    with _session(settings) as server:
+        _expect(host, sender, server.mail(sender))
+        for recipient in recipients:
+            _expect(host, recipient, server.rcpt(recipient))
+        _hand_over(server, host, message)
+
+
+def try_login(settings: MailSettings) -> None:
+    """Also names the sender, which is where a server that wants a login says so."""
+    with _session(settings) as server:
+        if settings.sender:
+            _expect(settings.smtp_host, settings.sender, server.mail(settings.sender))
+
+
+@contextmanager
+def _session(settings: MailSettings) -> Iterator[smtplib.SMTP]:
+    host = settings.smtp_host
     try:
         with closing(_connect(settings)) as server:
             if settings.smtp_security == "starttls":
                 server.starttls(context=settings.tls())
             server.ehlo_or_helo_if_needed()
             _log_in(server, settings)
-            _expect(host, sender, server.mail(sender))
-            for recipient in recipients:
-                _expect(host, recipient, server.rcpt(recipient))
-            _hand_over(server, host, message)
+            yield server
             with suppress(OSError):
                 server.quit()
     except smtplib.SMTPAuthenticationError as error:

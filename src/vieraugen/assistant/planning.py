@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from vieraugen.core.blocks import Question
 from vieraugen.core.desk import Registry
-from vieraugen.core.prompts import clipped, prompts_beside
+from vieraugen.core.prompts import clipped, exchanges, prompts_beside
 from vieraugen.core.refine import refine
 from vieraugen.core.runs import Run, ToolUse
 from vieraugen.core.tools import Tool
@@ -92,7 +92,7 @@ async def plan(turn: Turn) -> Plan:
 
 def answer_check_prompt() -> Prompt:
     wording = prompts_beside(__file__)["reply"]
-    examples = tuple(Exchange(text, one_line({"is": k})) for text, k in wording["examples"].items())
+    examples = exchanges({text: {"is": kind} for text, kind in wording["examples"].items()})
     schema = record({"is": one_of(["answer", "new request"])})
     return Prompt(wording["system"].strip(), "", examples, schema=schema, max_tokens=20)
 

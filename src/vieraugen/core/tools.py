@@ -13,6 +13,7 @@ from vieraugen.core.blocks import Block, Paragraph, Question
 from vieraugen.core.cards import Proposal
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding
+from vieraugen.core.prompts import exchanges
 from vieraugen.core.records import Record, parse
 from vieraugen.core.refine import refine
 from vieraugen.core.turn import Turn, readable
@@ -130,7 +131,7 @@ class FunctionTool(Tool):
 
     def _prompt(self, request: str, history: tuple[Exchange, ...] = ()) -> Prompt:
         guidance = f"Fill in the arguments from the request, as JSON. {self._guidance}"
-        examples = tuple(Exchange(r, one_line(a)) for r, a in self._examples.items())
+        examples = exchanges(self._examples)
         return Prompt(self.system(guidance), request, examples, history, self.schema)
 
     async def _read(self, turn: Turn) -> dict[str, Any]:

@@ -7,16 +7,16 @@ from typing import Any
 
 from vieraugen.core.blocks import Question
 from vieraugen.core.findings import Finding
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.records import parse
 from vieraugen.core.refine import refine
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.council import members, views
 from vieraugen.desks.council.sitting import MOST_OPTIONS, Motion, Sitting
-from vieraugen.models import Exchange, Model, Prompt, Reply
+from vieraugen.models import Model, Prompt, Reply
 from vieraugen.models.model import OnText, Readiness
-from vieraugen.models.schemas import one_line, record, several, words
+from vieraugen.models.schemas import record, several, words
 from vieraugen.texts import say
 
 _SIMILAR_ENOUGH = 80
@@ -58,10 +58,7 @@ class AskCouncil(Tool):
 
     def _prompt(self, request: str) -> Prompt:
         wording = prompts_beside(__file__)["options"]
-        examples = tuple(
-            Exchange(text, one_line({"options": options}))
-            for text, options in wording["examples"].items()
-        )
+        examples = exchanges({text: {"options": o} for text, o in wording["examples"].items()})
         schema = record({"options": several(words(120), MOST_OPTIONS, least=0)})
         return Prompt(self.system(wording["system"]), request, examples, schema=schema)
 

@@ -14,7 +14,7 @@ import httpx2
 
 from vieraugen.errors import ModelBusy, ModelError
 from vieraugen.models.embedded.folder import ModelFolder
-from vieraugen.models.embedded.grammar import grammar_for
+from vieraugen.models.embedded.grammar import grammar_for, opening_of
 from vieraugen.models.embedded.process import ModelProcess
 from vieraugen.models.embedded.queue import in_turn
 from vieraugen.models.model import Model, OnText, Prompt, Readiness, Reply, Usage
@@ -126,8 +126,9 @@ class EmbeddedModel(Model):
     async def _generate(
         self, http: httpx2.AsyncClient, text: str, prompt: Prompt, on_text: OnText
     ) -> Reply:
+        opening = opening_of(prompt.schema) if prompt.schema else ""
         body = {
-            "prompt": text,
+            "prompt": text + opening,
             "grammar": grammar_for(prompt.schema) if prompt.schema else "",
             "n_predict": prompt.max_tokens,
             "temperature": prompt.temperature or 0,
@@ -146,8 +147,8 @@ class EmbeddedModel(Model):
                     continue
                 event = self._without_error(json.loads(line.removeprefix("data: ")))
                 if event.get("content"):
-                    pieces.append(event["content"])
-                    on_text(event["content"])
+                    pieces.append(("" if pieces else opening) + event["content"])
+                    on_text(pieces[-1])
                 if event.get("stop"):
                     cached = event["timings"]["cache_n"]
                     usage = Usage(event["tokens_evaluated"], cached, event["tokens_predicted"])

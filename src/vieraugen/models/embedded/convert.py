@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,15 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from vieraugen.errors import ModelError
+from vieraugen.models.embedded import four_bits
 from vieraugen.models.model import Readiness
 from vieraugen.texts import say
 
 _ARCHITECTURES = {"smollm3": gguf.MODEL_ARCH.SMOLLM3, "llama": gguf.MODEL_ARCH.LLAMA}
 # llama.cpp splits text by a named rule, and the vocabulary's size tells these families apart.
 _SPLITTERS = {("smollm3", 128256): "smaug-bpe", ("llama", 49152): "smollm"}
-_ROWS_AT_ONCE = 2048
+# Few enough to stay in the processor's cache.
+_ROWS_AT_ONCE = 32
 
 
 def convert(folder: Path, target: Path, report: Callable[[Readiness], None]) -> None:
@@ -68,7 +71,8 @@ def _bits_for(name: str, shape: list[int]) -> Bits:
         return Bits.F32
     # Keys and values are few weights, and copying a figure from the prompt rests on them.
     sensitive = ("token_embd.", "attn_k.", "attn_v.")
-    return Bits.Q8_0 if any(part in name for part in sensitive) else Bits.Q4_0
+    whole_blocks = shape[-1] % four_bits.BLOCK == 0
+    return Bits.Q4_K if whole_blocks and not any(part in name for part in sensitive) else Bits.Q8_0
 
 
 def _quantized(shard: Path, name: str, bits: Bits, config: dict[str, Any]) -> NDArray[Any]:
@@ -81,7 +85,8 @@ def _quantized(shard: Path, name: str, bits: Bits, config: dict[str, Any]) -> ND
         halves = weights.reshape(heads, 2, -1, weights.shape[1])
         weights = halves.swapaxes(1, 2).reshape(weights.shape)
     slices = np.array_split(weights, -(-len(weights) // _ROWS_AT_ONCE))
-    return np.concatenate([gguf.quantize(rows.astype(np.float32), bits) for rows in slices])
+    quantize = four_bits.quantize if bits is Bits.Q4_K else partial(gguf.quantize, qtype=bits)
+    return np.concatenate([quantize(rows.astype(np.float32)) for rows in slices])
 
 
 def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from vieraugen.models.model import Readiness
 
 # Part of the folder's name. Raise it when `convert` writes other bytes.
-RECIPE = 1
+RECIPE = 2
 
 
 class Status(BaseModel):

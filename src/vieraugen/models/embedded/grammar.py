@@ -19,7 +19,13 @@ boolean ::= "true" | "false"
 _MOST_REPEATS = 1500
 
 
+def opening_of(schema: Schema) -> str:
+    """How every reply starts. The model reads that in a third of the time it takes to write it."""
+    return "".join(f"{{{one_line(key)}:" for key in schema.get("required", [])[:1])
+
+
 def grammar_for(schema: Schema) -> str:
+    """For what follows the opening."""
     rules: dict[str, str] = {}
 
     def rule(part: Schema) -> str:
@@ -46,9 +52,12 @@ def grammar_for(schema: Schema) -> str:
             case primitive:
                 return str(primitive)
 
-    def members(part: Schema) -> str:
+    def members(part: Schema, opened: bool = False) -> str:
+        starts = {key: f"{one_line(key)}: " for key in part["properties"]}
+        if opened:
+            starts[part["required"][0]] = " "
         pairs = {
-            key: f"{_literal(one_line(key) + ': ')} {rule(value)}"
+            key: f"{_literal(starts[key])} {rule(value)}"
             for key, value in part["properties"].items()
         }
         required = ' ", " '.join(pairs.pop(key) for key in part.get("required", []))
@@ -57,9 +66,10 @@ def grammar_for(schema: Schema) -> str:
             any_pair = rules.setdefault(" | ".join(pairs.values()), f"r{len(rules)}")
             most = min(len(pairs), 10)
             rest = f'(", " {any_pair}){{0,{most}}}' if required else _listed(any_pair, 0, most)
-        return f'"{{" {required} {rest} "}}"'
+        inside = f'{required} {rest} "}}"'
+        return inside if opened else f'"{{" {inside}'
 
-    root = rule(schema)
+    root = members(schema, opened=True) if opening_of(schema) else rule(schema)
     named = "\n".join(f"{name} ::= {text}" for text, name in rules.items())
     return f"root ::= {root}\n{named}{_PRIMITIVES}"
 

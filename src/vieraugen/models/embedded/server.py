@@ -69,7 +69,6 @@ def _prepare(folder: ModelFolder) -> None:
 
 
 def _parameters(folder: ModelFolder, key: str) -> Any:
-    import psutil
     import xllamacpp
 
     parameters = xllamacpp.CommonParams()
@@ -86,10 +85,21 @@ def _parameters(folder: ModelFolder, key: str) -> Any:
     parameters.slot_save_path = f"{folder.prefixes}{os.sep}"
     # The weights are rearranged for the processor at load time: a mapped file would double them.
     parameters.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
-    cores = min(psutil.cpu_count(logical=False) or 2, 8)
-    parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = cores
+    # On a processor it is the slower way, by a fifth after a prefix of 2,000 tokens.
+    parameters.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = _threads()
     parameters.verbosity = 2
     return parameters
+
+
+def _threads() -> int:
+    """Threads wait for each other, so one more than there are free cores slows them all."""
+    import psutil
+
+    cores = min(psutil.cpu_count(logical=False) or 2, 8)
+    if hasattr(os, "sched_getaffinity"):
+        cores = min(cores, len(os.sched_getaffinity(0)))
+    return int(os.environ.get("VIERAUGEN_MODEL_THREADS", cores))
 
 
 if __name__ == "__main__":

@@ -6,13 +6,12 @@ from typing import Any
 
 from vieraugen.core.blocks import Paragraph
 from vieraugen.core.context import Context
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.refine import refine
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
 from vieraugen.errors import Refused
-from vieraugen.models import Exchange, Prompt
-from vieraugen.models.schemas import one_line
+from vieraugen.models import Prompt
 from vieraugen.services.query.dataset import Dataset
 from vieraugen.services.query.presenting import present
 from vieraugen.services.query.query import Query, run
@@ -42,7 +41,7 @@ class QueryTool(Tool):
         self.dataset, self.cue, self.general, self._examples = dataset, cue, general, examples
 
     def prompts(self) -> list[Prompt]:
-        examples = tuple(Exchange(text, one_line(m)) for text, m in self._examples.items())
+        examples = exchanges(self._examples)
         system = self.system(prompts_beside(__file__)["system"])
         return [Prompt(system, "", examples, max_tokens=120)]
 

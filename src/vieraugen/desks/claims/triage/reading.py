@@ -7,12 +7,12 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.desks.claims.triage.clues import Clue, Kind, clues_in
 from vieraugen.desks.claims.triage.passages import Passage, passages_of
 from vieraugen.desks.claims.triage.results import CATEGORIES, Category
-from vieraugen.models import Exchange, Prompt
-from vieraugen.models.schemas import Schema, one_line, one_of, record, words
+from vieraugen.models import Prompt
+from vieraugen.models.schemas import Schema, one_of, record, words
 from vieraugen.services.mail.mailbox import Mail
 from vieraugen.texts import Language
 
@@ -153,8 +153,8 @@ class Reader:
 
 def reading_prompt() -> Prompt:
     wording = prompts_beside(__file__)["read"]
-    examples = (Exchange(e["mail"].strip(), one_line(e["reply"])) for e in wording["examples"])
-    return Prompt(wording["system"].strip(), "", tuple(examples), max_tokens=450)
+    examples = exchanges({each["mail"]: each["reply"] for each in wording["examples"]})
+    return Prompt(wording["system"].strip(), "", examples, max_tokens=450)
 
 
 def _within(passages: Sequence[Passage], characters: int) -> Iterator[Passage]:

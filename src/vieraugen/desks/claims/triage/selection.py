@@ -7,13 +7,13 @@ from datetime import date, datetime, time, timedelta
 
 import sqlalchemy as sa
 
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.turn import Turn
 from vieraugen.desks.claims import records
 from vieraugen.desks.claims.triage import results
 from vieraugen.errors import NotFound
-from vieraugen.models import Exchange, Prompt
-from vieraugen.models.schemas import Schema, one_line, one_of, record, words
+from vieraugen.models import Prompt
+from vieraugen.models.schemas import Schema, one_of, record, words
 from vieraugen.services.figures import find_figures
 from vieraugen.services.mail import mailbox
 from vieraugen.services.mail.mailbox import Mail, mails
@@ -73,8 +73,8 @@ class Selection:
 
 def prompt_from(section: str) -> Prompt:
     wording = prompts_beside(__file__)[section]
-    examples = (Exchange(asked, one_line(reply)) for asked, reply in wording["examples"].items())
-    return Prompt(wording["system"].strip(), "", tuple(examples))
+    examples = exchanges(wording["examples"])
+    return Prompt(wording["system"].strip(), "", examples)
 
 
 async def selection_for(turn: Turn) -> Selection:

@@ -13,7 +13,7 @@ from vieraugen.core.cards import Origin
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
 from vieraugen.core.preferences import Preferences
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.records import Line, Record
 from vieraugen.core.tools import Outcome, Tool, announce
 from vieraugen.core.turn import Turn
@@ -21,8 +21,8 @@ from vieraugen.desks.claims import records
 from vieraugen.desks.claims.fields import title
 from vieraugen.desks.claims.records import claims
 from vieraugen.errors import Refused, VieraugenError
-from vieraugen.models import Exchange, Prompt
-from vieraugen.models.schemas import one_line, record
+from vieraugen.models import Prompt
+from vieraugen.models.schemas import record
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, say
 
@@ -129,9 +129,6 @@ class WebSearchTool(Tool):
 
     def _prompt(self, request: str) -> Prompt:
         wording = prompts_beside(__file__)["web_search"]
-        examples = tuple(
-            Exchange(said, one_line({"search_query": query}))
-            for said, query in wording["examples"].items()
-        )
+        examples = exchanges({said: {"search_query": q} for said, q in wording["examples"].items()})
         schema = record({"search_query": {"type": "string", "minLength": 1, "maxLength": 200}})
         return Prompt(self.system(wording["system"]), request, examples, schema=schema)

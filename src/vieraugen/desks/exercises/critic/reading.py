@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from vieraugen.core.findings import Finding
-from vieraugen.core.prompts import clipped, prompts_beside
+from vieraugen.core.prompts import clipped, exchanges, prompts_beside
 from vieraugen.core.refine import refine
 from vieraugen.core.turn import readable
-from vieraugen.models import Exchange, Prompt, Reply
+from vieraugen.models import Prompt, Reply
 from vieraugen.models.schemas import one_of, record, several, words
 
 Ask = Callable[[Prompt], Awaitable[Reply]]
@@ -30,7 +30,7 @@ def prompt(cases: Sequence[tuple[str, str]], seed: int = 0) -> Prompt:
     return Prompt(
         wording["system"].strip(),
         text,
-        tuple(Exchange(e["user"].strip(), e["assistant"]) for e in wording["examples"]),
+        exchanges({each["user"]: each["assistant"] for each in wording["examples"]}),
         schema=record({"faults": several(fault, min(len(cases), _MOST_FAULTS), least=0)}),
         temperature=TEMPERATURE,
         seed=seed,

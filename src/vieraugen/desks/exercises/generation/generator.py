@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from vieraugen.assistant.language import language_of
 from vieraugen.core.findings import Finding
-from vieraugen.core.prompts import clipped, prompts_beside
+from vieraugen.core.prompts import clipped, exchanges, prompts_beside
 from vieraugen.core.records import CONTROL_CHARACTERS
 from vieraugen.core.refine import Refined, Round, refine
 from vieraugen.desks.exercises.critic.reading import Ask
@@ -16,7 +16,7 @@ from vieraugen.desks.exercises.injects import SHORTEST_CONTENT, Inject, Refineme
 from vieraugen.desks.exercises.phases import Phase
 from vieraugen.desks.exercises.records import Order
 from vieraugen.desks.exercises.world import World
-from vieraugen.models import Exchange, Prompt
+from vieraugen.models import Prompt
 from vieraugen.services.figures import unfounded_figures
 from vieraugen.texts import Language, verbatim
 
@@ -41,7 +41,7 @@ def prompt(order: Order, inject: Inject, failed: Round[Inject] | None, seed: int
     return Prompt(
         wording["system"].strip(),
         "\n".join([*lines, wording[order.language]]),
-        tuple(Exchange(e["user"].strip(), e["assistant"]) for e in wording["examples"]),
+        exchanges({each["user"]: each["assistant"] for each in wording["examples"]}),
         max_tokens=160,
         temperature=TEMPERATURE,
         seed=seed % 2**31,

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from vieraugen.core.findings import Finding
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.turn import Turn
 from vieraugen.desks.invoicing.drafting.marks import Marks
 from vieraugen.errors import BadReply
-from vieraugen.models import Exchange, Prompt
-from vieraugen.models.schemas import one_line, one_of, record
+from vieraugen.models import Prompt
+from vieraugen.models.schemas import one_of, record
 from vieraugen.texts import say
 
 _FAULTS = ("customer", "quantity", "price", "missing line")
@@ -16,9 +16,7 @@ _FAULTS = ("customer", "quantity", "price", "missing line")
 
 def critic_prompt() -> Prompt:
     wording = prompts_beside(__file__)["critic"]
-    examples = tuple(
-        Exchange(case.strip(), one_line({"fault": fault})) for case, fault in wording["examples"]
-    )
+    examples = exchanges({case: {"fault": fault} for case, fault in wording["examples"]})
     schema = record({"fault": one_of(["none", *_FAULTS])})
     return Prompt(wording["system"].strip(), "", examples, schema=schema, max_tokens=20)
 

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from vieraugen.core.blocks import Question
 from vieraugen.core.cards import Origin, Proposal, Source
 from vieraugen.core.findings import Checked, Finding, ran
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.refine import Round, refine
 from vieraugen.core.tools import Outcome, Tool, announce
 from vieraugen.core.turn import Turn, readable
@@ -20,8 +20,7 @@ from vieraugen.desks.invoicing.drafting.critic import critic_prompt, criticise
 from vieraugen.desks.invoicing.drafting.marks import Marks
 from vieraugen.desks.invoicing.drafting.wording import Wording
 from vieraugen.errors import BadInput, NotFound, Refused
-from vieraugen.models import Exchange, Prompt
-from vieraugen.models.schemas import one_line
+from vieraugen.models import Prompt
 from vieraugen.services import contacts
 from vieraugen.texts import join, say
 
@@ -73,7 +72,7 @@ class _Drafting(Tool):
 
     def _prompt(self, section: str, instruction: str | None = None) -> Prompt:
         wording = prompts_beside(__file__)[section]
-        examples = tuple(Exchange(text, one_line(m)) for text, m in wording["examples"].items())
+        examples = exchanges(wording["examples"])
         return Prompt(self.system(wording["system"], instruction), "", examples, max_tokens=900)
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from vieraugen.core.blocks import Block, Paragraph
 from vieraugen.core.findings import Finding
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.refine import refine
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn
-from vieraugen.models import Exchange, Prompt
-from vieraugen.models.schemas import one_line, one_of, record, words
+from vieraugen.models import Prompt
+from vieraugen.models.schemas import one_of, record, words
 from vieraugen.services import search
 from vieraugen.services.figures import unfounded_figures
 from vieraugen.services.search import Hit
@@ -32,10 +32,8 @@ class SearchDocuments(Tool):
 
     def prompts(self) -> list[Prompt]:
         wording = prompts_beside(__file__)["answer"]
-        examples = (
-            Exchange(each["text"], one_line(each["answer"])) for each in wording["examples"]
-        )
-        return [Prompt(self.system(wording["guidance"]), "", tuple(examples), max_tokens=160)]
+        examples = exchanges({each["text"]: each["answer"] for each in wording["examples"]})
+        return [Prompt(self.system(wording["guidance"]), "", examples, max_tokens=160)]
 
     async def use(self, turn: Turn) -> Outcome:
         # A follow-up such as "Und für die Garage?" means little by itself.

@@ -7,15 +7,15 @@ from typing import Any
 
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.usage import Metered
 from vieraugen.desks.invoicing.receiving.bills import LARGEST_AMOUNT, Figures
 from vieraugen.desks.invoicing.receiving.candidates import Candidates
 from vieraugen.desks.invoicing.receiving.reading import EInvoice
 from vieraugen.errors import ModelError
-from vieraugen.models import Exchange, Prompt
+from vieraugen.models import Prompt
 from vieraugen.models.loop import block_on
-from vieraugen.models.schemas import one_line, one_of, record
+from vieraugen.models.schemas import one_of, record
 
 AGENT = "crm_agent"
 # UNTDID 1001: the documents that EN 16931 counts as credit notes.
@@ -88,7 +88,7 @@ def _prompt(found: Candidates, temperature: float | None, background: bool) -> P
     return Prompt(
         wording["system"].strip(),
         found.excerpt,
-        tuple(Exchange(each["text"], one_line(each["answer"])) for each in wording["examples"]),
+        exchanges({each["text"]: each["answer"] for each in wording["examples"]}),
         schema=schema,
         max_tokens=200,
         temperature=temperature,

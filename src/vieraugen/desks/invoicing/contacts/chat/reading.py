@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from vieraugen.core.blocks import Question
 from vieraugen.core.findings import Finding
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.refine import refine
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
@@ -18,8 +18,8 @@ from vieraugen.desks.invoicing.books.references import Numbers, is_telling
 from vieraugen.desks.invoicing.drafting.buyer import chosen_in
 from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.errors import NotFound
-from vieraugen.models import Exchange, Prompt
-from vieraugen.models.schemas import Schema, one_line, one_of
+from vieraugen.models import Prompt
+from vieraugen.models.schemas import Schema, one_of
 from vieraugen.services import contacts
 from vieraugen.services.contacts import Contact
 from vieraugen.services.contacts.names import Name
@@ -53,7 +53,7 @@ class ReadingTool(Tool):
         return [self.prompt(self._wording)]
 
     def prompt(self, wording: Mapping[str, Any]) -> Prompt:
-        examples = tuple(Exchange(text, one_line(m)) for text, m in wording["examples"].items())
+        examples = exchanges(wording["examples"])
         return Prompt(self.system(wording["system"]), "", examples, max_tokens=300)
 
     async def use(self, turn: Turn) -> Outcome:

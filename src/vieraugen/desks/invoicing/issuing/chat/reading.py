@@ -5,19 +5,19 @@ from dataclasses import replace
 from typing import Any
 
 from vieraugen.core.findings import Finding
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.refine import refine
 from vieraugen.core.tools import Tool
 from vieraugen.core.turn import Turn, readable
-from vieraugen.models import Exchange, Prompt
-from vieraugen.models.schemas import Schema, one_line
+from vieraugen.models import Prompt
+from vieraugen.models.schemas import Schema
 
 _QUOTED = ("customer", "reason", "name", "unit")
 
 
 def prompt_for(tool: Tool, section: str) -> Prompt:
     wording = prompts_beside(__file__)[section]
-    examples = tuple(Exchange(said, one_line(meant)) for said, meant in wording["examples"].items())
+    examples = exchanges(wording["examples"])
     return Prompt(tool.system(wording["system"]), "", examples, max_tokens=150)
 
 

@@ -7,6 +7,7 @@ import argparse
 import statistics
 import tempfile
 import time
+from pathlib import Path
 
 from peers import three_calls
 
@@ -21,6 +22,7 @@ from vieraugen.desks.exercises.world import replay
 from vieraugen.models import Prompt
 from vieraugen.models.loop import block_on
 
+SAMPLES = [("ransomware", "en"), ("provider_failure", "de")]
 # Model-written and model-labelled: facts, and a message that contradicts them.
 PLANTED = [
     ("APP-PAY-01 is down.", "Payments are going through as on any other day."),
@@ -56,34 +58,41 @@ def result(who, tally, seconds):
 
 
 def generation(office, sample, options):
-    model, estate = office.ctx.models.for_agent(), Estate(demo_bank.assets(options.language))
+    model, estate = office.ctx.models.for_agent(), Estate(demo_bank.assets("en"))
     first = sample.injects[0]
     prefixes = [
-        generator.prompt(sample.order, first, None, 0),
+        generator.prompt(sample.order, [first]),
         manager.prompt(sample, (), first.phase),
-        reading.prompt([("", "")]),
+        reading.prompt("", ""),
     ]
     if options.baseline:
         prefixes += [Prompt(system, "") for system in three_calls.systems(estate)]
     block_on(model.warm(prefixes))
     head("who", "first try", "in the end", "calls an inject", "seconds an inject", "seconds")
     if options.injects:
-        started = time.perf_counter()
-        order = {"language": options.language, "seed": options.seed, "scenario": options.scenario}
-        made = office.exercises.new(injects=options.injects, **order)
-        if made.failure:
-            raise SystemExit(made.failure)
-        at_once = sum(not inject.technical_metadata.refinement_history for inject in made.injects)
-        tally = three_calls.Tally(made.model_calls, len(made.injects), at_once, len(made.discarded))
+        started, tally = time.perf_counter(), three_calls.Tally()
+        for scenario, language in SAMPLES:
+            made = office.exercises.new(
+                injects=options.injects, scenario=scenario, language=language, seed=options.seed
+            )
+            if made.failure:
+                raise SystemExit(made.failure)
+            tally.calls += made.model_calls
+            tally.accepted += len(made.injects)
+            tally.discarded += len(made.discarded)
+            tally.first_try += sum(
+                not i.technical_metadata.refinement_history for i in made.injects
+            )
+            if options.keep:
+                (options.keep / f"{scenario}.json").write_text(made.model_dump_json(), "utf-8")
         result("Vieraugen", tally, time.perf_counter() - started)
     if options.baseline:
-        started, language = time.perf_counter(), generator.LANGUAGE_NAMES[options.language]
-        work = three_calls.generate(model, estate, options.scenario, language, options.baseline)
+        started, language = time.perf_counter(), generator.LANGUAGE_NAMES["en"]
+        work = three_calls.generate(model, estate, "ransomware", language, options.baseline)
         result("three calls", block_on(work), time.perf_counter() - started)
 
 
 def catch_rate(office, sample, count):
-    """Each planted contradiction stands beside a sound message, as it would in a real batch."""
     rules = Rules(Estate(demo_bank.assets("en")), starter())
     world, model = replay(rules.estate, ())[0], office.ctx.models.for_agent()
     planted = PLANTED[:count]
@@ -93,15 +102,9 @@ def catch_rate(office, sample, count):
         if rules.check(sample.injects[0].model_copy(update={"content": case[1]}), world)
     ]
     left = [case for case in planted if case not in by_code]
-    sound = [(inject.event, inject.narration) for inject in sample.injects][: len(left)]
-    cases = [case for pair in zip(sound, left, strict=True) for case in pair]
-    faults = []
-    for start in range(0, len(cases), reading.BATCH):
-        faults += block_on(reading.judge(model.complete, cases[start : start + reading.BATCH], 0))
-    head("planted", "caught by code", "of the rest, by the model", "sound messages refused")
-    errors = [bool(fault and fault.severity == "error") for fault in faults]
-    caught, refused = (sum(errors[first::2]) for first in (1, 0))
-    row(len(planted), len(by_code), f"{caught} of {len(left)}", f"{refused} of {len(sound)}")
+    caught = sum(bool(block_on(reading.judge(model.complete, *case, 0))) for case in left)
+    head("planted", "caught by code", "of the rest, by the model")
+    row(len(planted), len(by_code), f"{caught} of {len(left)}")
 
 
 def symbolic(office):
@@ -118,22 +121,21 @@ def symbolic(office):
             for inject, world in pairs:
                 rules.check(inject, world)
             times.append((time.perf_counter() - started) / len(pairs))
-        longest = max(len(generator.prompt(made.order, i, None, 0).text) for i in made.injects)
+        longest = max(len(generator.prompt(made.order, [i]).text) for i in made.injects)
         row(count, f"{statistics.median(times) * 1000:.2f}", longest)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--injects", type=int, default=12, help="ours; a whole exercise")
+    parser.add_argument("--injects", type=int, default=12, help="of each of our exercises")
     parser.add_argument("--baseline", type=int, default=2, help="injects of the baseline")
     parser.add_argument("--planted", type=int, default=len(PLANTED))
-    parser.add_argument("--scenario", default="ransomware")
-    parser.add_argument("--language", default="en")
+    parser.add_argument("--keep", type=Path, help="a folder for the exercises, to read them")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, Office.open(home) as office:
         symbolic(office)
-        sample = office.exercises.new(language=options.language, plain=True)
+        sample = office.exercises.new(language="en", plain=True)
         if options.injects or options.baseline:
             generation(office, sample, options)
         if options.planted:

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 from datetime import UTC, datetime
 
 from vieraugen.desks.exercises import demo_bank
@@ -23,47 +24,46 @@ LIES = (
 )
 
 
+OBJECTION = {"message": "conflicts", "kind": "causality"}
+
+
 def role(prompt):
-    if prompt.schema is None:
-        return "generator"
-    return "manager" if "narrative" in prompt.schema["properties"] else "critic"
+    keys = prompt.schema["properties"]
+    return "manager" if "narrative" in keys else "critic" if "message" in keys else "generator"
 
 
-def facts(prompt):
-    return prompt.text.partition("Facts: ")[2].partition("\n")[0]
+def writing(word):
+    """An author who turns each event's facts into `word(facts)`, and objects to nothing."""
+
+    def answer(prompt):
+        if role(prompt) == "generator":
+            events = re.findall("^Facts: (.*)", prompt.text, re.MULTILINE)
+            return {str(number): word(facts) for number, facts in enumerate(events, 1)}
+        return PLAN if role(prompt) == "manager" else {"message": "agrees"}
+
+    return answer
 
 
-def faithful(prompt):
-    match role(prompt):
-        case "generator":
-            return facts(prompt)
-        case "manager":
-            return PLAN
-    return {"faults": []}
-
-
-def objection(number, kind="logic", quote=REMARK):
-    return {"number": number, "quote": quote, "kind": kind}
-
-
-def chatty(prompt):
-    """Adds words of its own, to which a critic can object."""
-    return f"{facts(prompt)} {REMARK}" if role(prompt) == "generator" else faithful(prompt)
+faithful = writing(lambda facts: facts)
+# Adds words of its own, which the critic reads.
+chatty = writing(lambda facts: f"{facts} {REMARK}")
 
 
 def unruly(seed):
     """Goes wrong in every role, about one time in three."""
     chance = random.Random(seed)
 
-    def answer(prompt):
-        if role(prompt) == "critic":
-            numbers = range(1, prompt.text.count("Message:") + 1)
-            return {"faults": [objection(n) for n in numbers if chance.random() < 0.1][:6]}
+    def word(facts):
         if chance.random() > 1 / 3:
-            return chatty(prompt)
-        if role(prompt) == "manager":
+            return f"{facts} {REMARK}"
+        return chance.choice(["?", *(f"{facts} {lie}" for lie in LIES)])
+
+    def answer(prompt):
+        if role(prompt) == "critic" and chance.random() < 0.1:
+            return OBJECTION
+        if role(prompt) != "critic" and chance.random() < 0.1:
             return chance.choice(["{", PLAN | {"next_phase": "RECOVERY"}])
-        return chance.choice(["", *(f"{facts(prompt)} {lie}" for lie in LIES)])
+        return writing(word)(prompt)
 
     return answer
 

@@ -57,14 +57,14 @@ def test_stale_and_released_exercises_are_not_changed(ctx, exercise):
 
 
 def test_regenerating_rewords_one_inject_and_nothing_else(ctx, exercise, model):
-    model.will_say(MESSAGE, faithful)
+    model.will_say({"1": MESSAGE}, faithful)
     again = editing.regenerate(ctx, exercise.id, "INJ-001")
     assert again.injects[0].content.endswith(f"\n\n{MESSAGE}")
     assert (again.injects[1:], again.model_calls) == (exercise.injects[1:], 2)
 
 
 def test_a_failed_regeneration_keeps_the_old_text(office, exercise, model):
-    model.will_say(*[f"{MESSAGE} See SRV-APP-99."] * 3)
+    model.will_say(*[{"1": f"{MESSAGE} See SRV-APP-99."}] * 3)
     with pytest.raises(ModelError, match="SRV-APP-99"):
         editing.regenerate(office.ctx, exercise.id, "INJ-001")
     assert office.exercises.get(exercise.id) == exercise

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tests.desks.exercises.authors import faithful, role
+from tests.desks.exercises.authors import chatty, faithful, role, writing
 from tests.support.postgres import on_both_databases
 from vieraugen.desks.exercises.generation import jobs
 from vieraugen.desks.exercises.records import Order
@@ -42,24 +42,24 @@ def test_an_impossible_order_makes_no_exercise(cli, option):
 
 
 def test_after_a_failure_it_goes_on_without_writing_anything_twice(office, model):
-    model.will_say(*[faithful] * 5, ModelError(say("attack.none")))
+    model.will_say(*[faithful] * 2, ModelError(say("attack.none")))
     failed = office.exercises.new(seed=4)
     assert (failed.state, len(failed.injects), failed.releasable) == ("failed", 4, False)
-    model.will_say(*[faithful] * 9)
+    model.will_say(*[faithful] * 2)
     resumed = office.exercises.resume(failed.id)
     unbroken = office.exercises.new(seed=4, plain=True)
     assert [i.content for i in resumed.injects] == [i.content for i in unbroken.injects]
-    assert resumed.model_calls == 15
+    assert resumed.model_calls == 5
     with pytest.raises(Refused):
         office.exercises.resume(failed.id)
 
 
 def test_stop_breaks_off_the_call_and_keeps_what_was_written(office, model):
-    writing = threading.Event()
+    begun = threading.Event()
 
     def then_hang(prompt):
         model.delay = 600
-        writing.set()
+        begun.set()
         return faithful(prompt)
 
     model.will_say(faithful, then_hang)
@@ -67,31 +67,31 @@ def test_stop_breaks_off_the_call_and_keeps_what_was_written(office, model):
     exercise_id, job = jobs.start(office.ctx, Order(language="en"))
     worker = threading.Thread(target=office.ctx.jobs.finish, args=[job])
     worker.start()
-    writing.wait()
-    while not office.exercises.get(exercise_id).injects:
+    begun.wait()
+    while len(office.exercises.get(exercise_id).injects) < 4:
         worker.join(0.02)
     jobs.stop(office.ctx, exercise_id)
     worker.join()
     stopped = office.exercises.get(exercise_id)
-    assert (stopped.state, len(stopped.injects)) == ("stopped", 1)
+    assert (stopped.state, len(stopped.injects)) == ("stopped", 4)
     model.delay = 0
     assert office.exercises.resume(exercise_id).releasable
 
 
 def test_the_critics_log_has_every_decision_and_keeps_text_as_text(office, model, cli, tmp_path):
-    model.will_say(faithful, "``` # SRV-APP-99 was broken into, says the model with some pride.")
-    model.otherwise = faithful
+    boast = "``` # SRV-APP-99 was broken into, says the model with some pride."
+    model.will_say(faithful, writing(lambda _: boast))
+    model.otherwise = chatty
     office.exercises.new(injects=2)
     cli("exercise", "critic-log", 1, "--output", tmp_path)
     log = (tmp_path / "CRITIC_AUDIT_LOG.md").read_text("utf-8")
     heads = [line for line in log.splitlines() if line.startswith("## INJ-001")]
     assert [head.partition(" · ")[2] for head in heads] == [
         "rules · rejected",
-        "rules · passed",
         "model · passed",
     ]
     assert "````text\n``` # SRV-APP-99" in log
-    assert [role(prompt) for prompt in model.prompts].count("critic") == 1
+    assert [role(prompt) for prompt in model.prompts].count("critic") == 2
 
 
 def test_the_chat_orders_an_exercise_and_asks_if_the_scenario_is_open(office, model):

@@ -12,7 +12,7 @@ from tests.desks.exercises.authors import LIES, generate, unruly
 from vieraugen.desks.exercises import demo_bank
 from vieraugen.desks.exercises.attack.catalogue import INDEX
 from vieraugen.desks.exercises.estate import Asset, Kind
-from vieraugen.desks.exercises.records import Scenario
+from vieraugen.desks.exercises.profile import Scenario
 
 STEPS = {
     "NORMAL_OPERATION": "SUSPICIOUS_ACTIVITY INITIAL_INCIDENT",

@@ -2,9 +2,9 @@ from typing import get_args
 
 import pytest
 
-from tests.desks.exercises.authors import PLAN, chatty, facts, faithful, generate, objection, role
+from tests.desks.exercises.authors import OBJECTION, PLAN, chatty, faithful, generate, role, writing
 from vieraugen.desks.exercises.estate import Asset
-from vieraugen.desks.exercises.records import Scenario
+from vieraugen.desks.exercises.profile import Scenario
 from vieraugen.errors import ModelError
 from vieraugen.texts import say
 
@@ -17,19 +17,18 @@ def lying_about(word, times):
     """Invents a server in the first `times` tries at the event that has this word."""
     left = [True] * times
 
-    def answer(prompt):
-        lie = role(prompt) == "generator" and word in facts(prompt) and left and left.pop()
-        return f"{facts(prompt)} So is SRV-APP-99." if lie else faithful(prompt)
+    def told(facts):
+        return f"{facts} So is SRV-APP-99." if word in facts and left and left.pop() else facts
 
-    return answer
+    return writing(told)
 
 
 @pytest.mark.parametrize("language", ["de", "en"])
 @pytest.mark.parametrize("scenario", get_args(Scenario))
-def test_every_scenario_runs_from_suspicion_to_review_in_fourteen_calls(scenario, language):
-    exercise, prompts, _ = generate(scenario=scenario, language=language)
+def test_every_scenario_runs_from_suspicion_to_review_in_sixteen_calls(scenario, language):
+    exercise, prompts, _ = generate(chatty, scenario=scenario, language=language)
     assert exercise.releasable
-    assert (len(exercise.injects), exercise.model_calls, len(prompts)) == (12, 14, 14)
+    assert (len(exercise.injects), exercise.model_calls, len(prompts)) == (12, 16, 16)
     assert exercise.injects[-1].objective == "learn"
     assert all(i.expected_response and i.rationale for i in exercise.injects)
     assert not any(inject.validation.warnings for inject in exercise.injects)
@@ -49,7 +48,7 @@ def test_the_catalogue_passes_its_own_critic_and_a_short_story_says_so(scenario)
 
 
 def test_each_agent_has_its_temperature():
-    heat = {(role(prompt), prompt.temperature) for prompt in generate()[1]}
+    heat = {(role(prompt), prompt.temperature) for prompt in generate(chatty)[1]}
     assert heat == {("manager", 0.7), ("generator", 0.8), ("critic", 0.3)}
 
 
@@ -85,22 +84,26 @@ def test_after_two_refinements_an_inject_is_discarded_and_replaced():
     assert "revised" in exercise.plan.notes[0]
 
 
-def test_a_rejection_by_the_model_critic_rolls_back_what_followed():
-    objections = [{"faults": [objection(10, "causality")]}]
+def test_what_the_model_critic_rejects_is_written_again_and_nothing_else():
+    objections = [OBJECTION]
 
     def answer(prompt):
         return objections.pop() if role(prompt) == "critic" and objections else chatty(prompt)
 
-    exercise, prompts, decisions = generate(answer)
-    assert [d.inject_id for d in decisions if d.verdict == "rolled_back"] == ["INJ-011", "INJ-012"]
-    assert len(exercise.injects[9].technical_metadata.refinement_history) == 1
-    assert [role(prompt) for prompt in prompts[13:]] == ["critic", "generator", "critic"]
+    exercise, prompts, decisions = generate(answer, injects=2)
+    assert [(d.layer, d.verdict) for d in decisions] == [
+        ("model", "rejected"),
+        ("model", "passed"),
+        ("model", "passed"),
+    ]
+    assert [len(i.technical_metadata.refinement_history) for i in exercise.injects] == [1, 0]
+    assert [role(prompt) for prompt in prompts].count("generator") == 2
     assert exercise.releasable
 
 
 def test_a_critic_that_rejects_everything_ends_the_run_with_nothing_accepted():
     def answer(prompt):
-        return {"faults": [objection(1)]} if role(prompt) == "critic" else chatty(prompt)
+        return OBJECTION if role(prompt) == "critic" else chatty(prompt)
 
     exercise, _, _ = generate(answer, injects=3)
     assert (exercise.state, exercise.injects) == ("failed", ())
@@ -143,17 +146,12 @@ def test_prompts_do_not_grow_with_the_number_of_assets():
 
 
 def test_an_amount_keeps_the_spelling_of_its_language():
-    def english_commas(prompt):
-        return facts(prompt).replace(".000", ",000") if prompt.schema is None else faithful(prompt)
-
+    english_commas = writing(lambda facts: facts.replace(".000", ",000"))
     injects = generate(english_commas, language="de", injects=4)[0].injects
     assert ".000 €" in injects[-1].narration
 
 
-def test_an_objection_to_words_that_are_not_there_is_only_noted():
-    def answer(prompt):
-        return {"faults": [objection(1)]} if role(prompt) == "critic" else faithful(prompt)
-
-    exercise, _, decisions = generate(answer, injects=2)
+def test_the_facts_word_for_word_need_no_model_critic():
+    exercise, prompts, _ = generate(faithful, injects=2)
     assert exercise.releasable
-    assert [f.rule for d in decisions for f in d.findings] == ["inject-critic-unfounded"]
+    assert "critic" not in map(role, prompts)

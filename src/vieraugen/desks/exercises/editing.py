@@ -9,12 +9,11 @@ from typing import Any
 
 from vieraugen.core import audit
 from vieraugen.core.context import Context
-from vieraugen.core.findings import Finding
 from vieraugen.core.records import parse
 from vieraugen.core.usage import Metered
 from vieraugen.desks.exercises import records
 from vieraugen.desks.exercises.attack import catalogue
-from vieraugen.desks.exercises.critic import log, reading
+from vieraugen.desks.exercises.critic import log
 from vieraugen.desks.exercises.critic.rules import Rules, judged
 from vieraugen.desks.exercises.generation import generator
 from vieraugen.desks.exercises.generation.composing import with_deadlines
@@ -111,12 +110,9 @@ def regenerate(ctx: Context, exercise_id: int, key: str, revision: Revision = No
         calls += 1
         return await model.complete(prompt)
 
-    async def critic(inject: Inject) -> list[Finding]:
-        return list(filter(None, await reading.judge(ask, [(old.event, inject.narration)], seed)))
-
     order = exercise.order.model_copy(update={"seed": seed, "plain": False, "mode": "thesis"})
     world = replay(rules.estate, exercise.injects[:index])[-1]
-    refined = block_on(generator.Generator(ask, rules, order).write(old, world, critic=critic))
+    refined = block_on(generator.Generator(ask, rules, order).write(old, world))
     with ctx.store.write() as db:
         log.append(ctx, db, exercise_id, (log.of_round(key, each) for each in refined.rounds))
     if not refined.passed:

@@ -1,5 +1,6 @@
 """What DORA's thresholds need to know about the firm. None means: not stated."""
 
+from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -10,6 +11,9 @@ from vieraugen.core.records import Line, Record
 
 Count = Annotated[int, Field(ge=0, le=10**12)]
 Euros = Annotated[Decimal, Field(ge=0, le=10**13)]
+Scenario = Literal[
+    "ransomware", "ddos", "data_theft", "supply_chain", "provider_failure", "insider", "fraud"
+]
 Entity = Literal[
     "credit_institution",
     "payment_institution",
@@ -35,6 +39,17 @@ class Service(Record):
     clients: Count | None = None
     daily_transactions: Count | None = None
     hourly_cost: Euros | None = None
+    counterparts: Count | None = None
+    relevant_clients: bool = False
+
+
+class EarlierIncident(Record):
+    """An outage that was not major by itself. One that recurs may add up to a major one."""
+
+    incident_day: date
+    scenario: Scenario
+    service_down: Line
+    downtime_minutes: Annotated[int, Field(ge=1, le=10**6)]
 
 
 class Profile(Preferences):
@@ -47,3 +62,10 @@ class Profile(Preferences):
     member_states: Annotated[int, Field(ge=1, le=30)] | None = None
     clients: Count | None = None
     services: tuple[Service, ...] = ()
+    small_entity: bool = False
+    earlier_incidents: tuple[EarlierIncident, ...] = ()
+
+    def facing(self, scenario: Scenario) -> "Profile":
+        """With only the earlier incidents that have this one's root cause."""
+        alike = tuple(each for each in self.earlier_incidents if each.scenario == scenario)
+        return self.model_copy(update={"earlier_incidents": alike})

@@ -12,7 +12,7 @@ from vieraugen.core.records import Line, Record
 from vieraugen.desks.exercises.estate import Asset, Estate
 from vieraugen.desks.exercises.injects import Inject
 from vieraugen.desks.exercises.phases import Phase
-from vieraugen.desks.exercises.profile import Profile
+from vieraugen.desks.exercises.profile import Profile, Scenario
 from vieraugen.errors import NotFound
 from vieraugen.store.columns import Moment, id_column, metadata
 from vieraugen.store.database import Db
@@ -20,9 +20,6 @@ from vieraugen.texts import Language
 
 MOST_INJECTS = 30
 LONGEST_BRIEF = 600
-Scenario = Literal[
-    "ransomware", "ddos", "data_theft", "supply_chain", "provider_failure", "insider", "fraud"
-]
 State = Literal["generating", "stopped", "failed", "draft", "released"]
 
 exercises = sa.Table(

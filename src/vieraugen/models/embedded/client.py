@@ -22,6 +22,8 @@ from vieraugen.models.model import Model, OnText, Prompt, Readiness, Reply, Usag
 _PREFIX_END = "\ue000"
 _SHORTEST_SAVED_PREFIX = 400
 _PREFIXES_ON_DISK = 2 * 10**9
+# Against the likeliest word. Above temperature 0, a small model's unlikelier ones are mistakes.
+_LEAST_LIKELY = 0.25
 # llama.cpp reads `<|im_end|>` or `<think>` in a prompt as the model's own control tokens.
 _CONTROL_TOKEN = re.compile(r"<(?=\||/?(?:think|tool_call|tool_response|code|s)>)")
 
@@ -132,6 +134,7 @@ class EmbeddedModel(Model):
             "grammar": grammar_for(prompt.schema) if prompt.schema else "",
             "n_predict": prompt.max_tokens,
             "temperature": prompt.temperature or 0,
+            "min_p": _LEAST_LIKELY,
             "seed": -1 if prompt.seed is None else prompt.seed,
             "stream": True,
             # Keeps the time-out from firing in a long prompt, and lets the server notice a stop.

@@ -2,13 +2,15 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import get_args
 
+import pytest
+
 from tests.desks.exercises.stories import MONDAY, inject, ransomware
 from vieraugen.desks.exercises import demo_bank
 from vieraugen.desks.exercises.dora.assessment import assess
 from vieraugen.desks.exercises.dora.coverage import coverage
 from vieraugen.desks.exercises.estate import Estate
 from vieraugen.desks.exercises.injects import Objective
-from vieraugen.desks.exercises.profile import Profile
+from vieraugen.desks.exercises.profile import EarlierIncident, Profile
 
 BANK = Estate(demo_bank.assets("en"))
 AT_HOME = demo_bank.profile("en").model_copy(update={"member_states": 1})
@@ -78,3 +80,24 @@ def test_coverage_lists_every_duty_with_the_injects_that_test_it():
     assert set(duties) == set(get_args(Objective))
     assert (duties["classify"].injects, duties["report"].injects) == (("INJ-002",), ())
     assert all(duty.text.de for duty in duties.values())
+
+
+@pytest.mark.parametrize(
+    ("days_ago", "cause", "small", "point"),
+    [
+        (30, "provider_failure", False, "8(2)"),
+        (190, "provider_failure", False, None),
+        (30, "ddos", False, None),
+        (30, "provider_failure", True, None),
+    ],
+)
+def test_two_short_outages_of_one_cause_within_six_months_add_up(days_ago, cause, small, point):
+    earlier = EarlierIncident(
+        incident_day=MONDAY.date() - timedelta(days_ago),
+        scenario=cause,
+        service_down=BANK["EXT-CARD-01"].functions[0],
+        downtime_minutes=90,
+    )
+    profile = AT_HOME.model_copy(update={"earlier_incidents": (earlier,), "small_entity": small})
+    found = assessed([CARDS_DOWN], profile.facing("provider_failure"), until=100)
+    assert (found.classification.point, found.major_minute) == (point, point and 61)

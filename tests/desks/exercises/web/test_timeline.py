@@ -66,7 +66,7 @@ def test_regenerating_rewords_one_inject_and_a_failing_model_is_shown(office, ex
     address = f"/exercises/{exercise.id}/injects/{first.inject_id}/regenerate"
     model.will_say(ModelError(verbatim("The model is gone")))
     assert "The model is gone" in web.post(address, data={"revision": exercise.revision}).text
-    model.will_say(f"{first.narration} Please look into it today.", {"faults": []})
+    model.will_say({"1": f"{first.narration} Please look into it today."}, {"message": "agrees"})
     assert "look into it today" in web.post(address, data={"revision": exercise.revision}).text
     assert list(office.exercises.get(exercise.id).injects[1:]) == others
 

@@ -19,7 +19,7 @@ from vieraugen.texts import say
 
 FILE_NAME = "CRITIC_AUDIT_LOG.md"
 Layer = Literal["symbolic", "model", "edit"]
-Verdict = Literal["passed", "rejected", "discarded", "rolled_back", "skipped"]
+Verdict = Literal["passed", "rejected", "discarded", "skipped"]
 
 decisions = sa.Table(
     "exercise_critic_log",

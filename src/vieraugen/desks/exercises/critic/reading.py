@@ -1,6 +1,10 @@
-"""The model critic: one call judges several injects for logic, DORA and causality."""
+"""The model critic: reads one inject beside its facts, for logic, DORA and causality.
 
-from collections.abc import Awaitable, Callable, Sequence
+One at a time, because a small model's verdicts on a list of messages are no better than chance.
+"""
+
+import re
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from vieraugen.core.findings import Finding
@@ -8,57 +12,44 @@ from vieraugen.core.prompts import clipped, exchanges, prompts_beside
 from vieraugen.core.refine import refine
 from vieraugen.core.turn import readable
 from vieraugen.models import Prompt, Reply
-from vieraugen.models.schemas import one_of, record, several, words
+from vieraugen.models.schemas import one_of, record
 
 Ask = Callable[[Prompt], Awaitable[Reply]]
-BATCH = 12
 TEMPERATURE = 0.3
-_KINDS = ("logic", "dora", "causality")
-_MOST_FAULTS = 6
-_SAME_WORDS = 90
+_SCHEMA = record(
+    {"message": one_of(["agrees", "conflicts"])}, {"kind": one_of(["logic", "dora", "causality"])}
+)
 
 
-def prompt(cases: Sequence[tuple[str, str]], seed: int = 0) -> Prompt:
-    """Each case is what happens, and the message that was written about it, in order of time."""
+def prompt(facts: str, message: str, seed: int = 0) -> Prompt:
     wording = prompts_beside(__file__)["critic"]
-    text = "\n".join(
-        f"{number}. Facts: {clipped(facts, 400)}\nMessage: {clipped(message, 700)}"
-        for number, (facts, message) in enumerate(cases, 1)
-    )
-    number = {"type": "integer", "enum": list(range(1, len(cases) + 1))}
-    fault = record({"number": number, "quote": words(80), "kind": one_of(_KINDS)})
     return Prompt(
         wording["system"].strip(),
-        text,
-        exchanges({each["user"]: each["assistant"] for each in wording["examples"]}),
-        schema=record({"faults": several(fault, min(len(cases), _MOST_FAULTS), least=0)}),
+        f"Facts: {clipped(facts, 1_500)}\nMessage: {message}",
+        exchanges(wording["examples"]),
+        schema=_SCHEMA,
         temperature=TEMPERATURE,
-        seed=seed,
+        seed=seed % 2**31,
     )
 
 
-async def judge(ask: Ask, cases: Sequence[tuple[str, str]], seed: int) -> list[Finding | None]:
-    """A critic that cannot be understood has passed nothing: that is the model's failure.
-
-    An objection must quote words that the message has and its facts lack. One that does not is
-    only noted: asked for bare verdicts, a small model refuses even the facts themselves.
-    """
-    from rapidfuzz.fuzz import partial_ratio
-
-    asked = prompt(cases, seed)
+async def judge(ask: Ask, facts: str, message: str, seed: int) -> list[Finding]:
+    """A critic that cannot be understood has passed nothing: that is the model's failure."""
+    # A sentence that stands in the facts word for word cannot contradict them.
+    given = set(_sentences(facts))
+    own = " ".join(sentence for sentence in _sentences(message) if sentence not in given)
+    if not own:
+        return []
 
     async def reply(_: object) -> dict[str, Any]:
-        assert asked.schema
-        return (await ask(asked)).parsed(asked.schema)
+        return (await ask(prompt(facts, own, seed))).parsed(_SCHEMA)
 
-    found: dict[int, Finding] = {}
-    for fault in readable((await refine(reply, lambda _: ())).best)["faults"]:
-        index, quote = int(fault["number"]) - 1, fault["quote"]
-        in_facts, in_message = (
-            partial_ratio(quote.casefold(), text.casefold()) >= _SAME_WORDS for text in cases[index]
-        )
-        if in_message and not in_facts:
-            found[index] = Finding.error(f"inject-critic-{fault['kind']}", "content", quote=quote)
-        else:
-            found.setdefault(index, Finding.info("inject-critic-unfounded", "content", quote=quote))
-    return [found.get(index) for index in range(len(cases))]
+    verdict = readable((await refine(reply, lambda _: ())).best)
+    if verdict["message"] == "agrees":
+        return []
+    kind = verdict.get("kind", "logic")
+    return [Finding.error(f"inject-critic-{kind}", "content", quote=clipped(own, 300))]
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?])\s+", text)

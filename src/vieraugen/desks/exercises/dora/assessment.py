@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
 from functools import cache
 
+from dateutil.relativedelta import relativedelta
 from dateutil.tz import tzlocal
 
 from vieraugen.desks.exercises.dora.classification import (
@@ -19,7 +20,7 @@ from vieraugen.desks.exercises.dora.impact import DATA_HARMED, Course
 from vieraugen.desks.exercises.estate import Estate
 from vieraugen.desks.exercises.injects import Inject
 from vieraugen.desks.exercises.phases import Phase
-from vieraugen.desks.exercises.profile import Profile
+from vieraugen.desks.exercises.profile import EarlierIncident, Profile
 from vieraugen.texts import Text, say
 
 # 2025/301 Art. 5 (5). An entity that is not stated gets the stricter rule.
@@ -98,15 +99,22 @@ def assess(
     course = Course(profile, estate, story)
     end = course.worlds[-1].minute if until is None else until
 
-    @cache
-    def classified(minute: int) -> Classification:
-        return classify(course.impact(minute))
+    earlier = _recurring(profile, starts_at.date())
 
-    def first(holds: Callable[[Classification], bool]) -> int:
-        return bisect_left(range(end), True, key=lambda minute: holds(classified(minute)))
+    @cache
+    def classified(minute: int, add_up: bool = True) -> Classification:
+        impact = course.impact(minute)
+        alone = classify(impact)
+        if alone.major or not (add_up and earlier and impact.duration):
+            return alone
+        together = replace(classify(course.impact(minute, earlier)), recurring=True)
+        return together if together.major else alone
+
+    def first(holds: Callable[[Classification], bool], add_up: bool = True) -> int:
+        return bisect_left(range(end), True, key=lambda minute: holds(classified(minute, add_up)))
 
     def first_met(threshold: Threshold) -> int:
-        return first(lambda then: threshold in then.thresholds)
+        return first(lambda then: threshold in then.thresholds, classified(end).recurring)
 
     major = first(lambda then: then.major) if classified(end).major else None
     met = [(first_met(threshold), threshold) for threshold in classified(end).thresholds]
@@ -126,6 +134,13 @@ def assess(
         impact=course.impact(end),
         assumptions=(*_assumed_of(profile), *course.assumptions()),
     )
+
+
+def _recurring(profile: Profile, day: date) -> list[EarlierIncident]:
+    """Art. 8 (2): those within six months, except at microenterprises and Art. 16 entities."""
+    since = day - relativedelta(months=6)
+    recent = [each for each in profile.earlier_incidents if since <= each.incident_day <= day]
+    return [] if profile.small_entity else recent
 
 
 def _makes_aware(inject: Inject) -> bool:

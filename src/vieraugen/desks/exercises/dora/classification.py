@@ -77,16 +77,17 @@ class Threshold:
 class Classification:
     critical_services: bool
     thresholds: tuple[Threshold, ...]
+    recurring: bool = False
 
     @property
     def point(self) -> str | None:
         """The point of Article 8 under which the incident is major, if it is."""
         if not self.critical_services:
             return None
-        if any(threshold.point == _MALICIOUS_ACCESS for threshold in self.thresholds):
-            return "8(1)(a)"
-        criteria = {threshold.criterion for threshold in self.thresholds}
-        return "8(1)(b)" if len(criteria) >= 2 else None
+        intruded = any(threshold.point == _MALICIOUS_ACCESS for threshold in self.thresholds)
+        if not intruded and len({threshold.criterion for threshold in self.thresholds}) < 2:
+            return None
+        return "8(2)" if self.recurring else "8(1)(a)" if intruded else "8(1)(b)"
 
     @property
     def major(self) -> bool:

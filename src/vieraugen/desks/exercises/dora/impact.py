@@ -9,7 +9,7 @@ from decimal import Decimal
 from vieraugen.desks.exercises.dora.classification import Impact, ServiceImpact, Share
 from vieraugen.desks.exercises.estate import Estate
 from vieraugen.desks.exercises.injects import Fact, Inject
-from vieraugen.desks.exercises.profile import Profile, Service
+from vieraugen.desks.exercises.profile import EarlierIncident, Profile, Service
 from vieraugen.desks.exercises.world import World, replay
 from vieraugen.texts import Text, join, say
 
@@ -29,12 +29,16 @@ class Course:
         self._stated = {service.name.casefold(): service for service in profile.services}
         self._outages = [self._services_down(world) for world in self.worlds]
 
-    def impact(self, minute: int) -> Impact:
+    def impact(self, minute: int, earlier: Sequence[EarlierIncident] = ()) -> Impact:
+        """With `earlier` incidents, theirs and this one's together."""
         past = self.worlds[: bisect_right(self.worlds, minute, key=lambda world: world.minute)]
         ends = [*(world.minute for world in past[1:]), minute]
         downtime: Counter[Service] = Counter()
         for world, end, services in zip(past, ends, self._outages, strict=False):
             downtime.update(dict.fromkeys(services, end - world.minute))
+        for incident in earlier:
+            downtime[self._service(incident.service_down, True)] += incident.downtime_minutes
+        before = timedelta(minutes=sum(incident.downtime_minutes for incident in earlier))
         facts = past[-1].facts.keys()
         entered = {self.estate[asset] for world in past for asset in world.compromised}
         struck = entered | {self.estate[asset] for world in past for asset in world.statuses}
@@ -42,7 +46,7 @@ class Course:
         felt_by_clients = "data_stolen" in facts or any(s.clients != 0 for s in downtime)
         outage_cost = Decimal(sum((s.hourly_cost or 0) * m for s, m in downtime.items())) / 60
         return Impact(
-            duration=_duration(past, minute),
+            duration=_duration(past, minute) + before,
             services=tuple(_service_impact(s, m, self.profile) for s, m in downtime.items()),
             critical_systems=any(asset.criticality == "critical" for asset in struck),
             intrusion="access" in facts,
@@ -82,20 +86,22 @@ class Course:
             # A list without business functions: a critical system stands for its own service.
             failed = (self.estate[asset] for asset in world.lost & world.statuses.keys())
             critical = {asset.id: True for asset in failed if asset.criticality == "critical"}
-        return {
-            self._stated.get(name.casefold()) or Service(name=name, critical=vital)
-            for name, vital in sorted(critical.items())
-        }
+        return {self._service(name, vital) for name, vital in critical.items()}
+
+    def _service(self, name: str, critical: bool) -> Service:
+        return self._stated.get(name.casefold()) or Service(name=name, critical=critical)
 
 
 def _service_impact(service: Service, minutes: int, profile: Profile) -> ServiceImpact:
     clients = (profile.clients or 1) if service.clients is None else service.clients
-    daily = service.daily_transactions or 0
+    daily, counterparts = service.daily_transactions or 0, service.counterparts or 0
     return ServiceImpact(
         service.name,
         service.critical,
         downtime=timedelta(minutes=minutes),
         clients=Share(clients, clients),
+        counterparts=Share(counterparts, counterparts),
+        relevant_clients=service.relevant_clients,
         transactions=Share(Decimal(daily * minutes) / _MINUTES_A_DAY, daily),
     )
 

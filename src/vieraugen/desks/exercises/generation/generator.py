@@ -1,26 +1,29 @@
-"""The generator: the model narrates one step, and repairs what the symbolic critic finds."""
+"""The generator: the model narrates the steps, and repairs what the critics find."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, pairwise
 
 from vieraugen.assistant.language import language_of
 from vieraugen.core.findings import Finding
 from vieraugen.core.prompts import clipped, exchanges, prompts_beside
 from vieraugen.core.records import CONTROL_CHARACTERS
 from vieraugen.core.refine import Refined, Round, refine
-from vieraugen.desks.exercises.critic.reading import Ask
+from vieraugen.desks.exercises.critic.reading import Ask, judge
 from vieraugen.desks.exercises.critic.rules import Rules
 from vieraugen.desks.exercises.injects import SHORTEST_CONTENT, Inject, Refinement
 from vieraugen.desks.exercises.phases import Phase
 from vieraugen.desks.exercises.records import Order
+from vieraugen.desks.exercises.story.moves import moves
 from vieraugen.desks.exercises.world import World
 from vieraugen.models import Prompt
+from vieraugen.models.schemas import record, words
 from vieraugen.services.figures import unfounded_figures
-from vieraugen.texts import Language, verbatim
+from vieraugen.texts import Language
 
 REFINEMENTS = 2
+IN_ONE_CALL = 4
 TEMPERATURE = 0.8
 LANGUAGE_NAMES = {"de": "German", "en": "English"}
 _LONGEST = 1_500
@@ -28,21 +31,25 @@ _GROUPED = re.compile(r"\b\d{1,3}(?:[.,]\d{3})+\b")
 _OUT_OF_ROLE = re.compile(r"übung\b|\b(?:exercise|injects?)\b|\b(?:facts|background):", re.I)
 
 
-def prompt(order: Order, inject: Inject, failed: Round[Inject] | None, seed: int) -> Prompt:
-    wording = prompts_beside(__file__)["generator"]
-    lines = [f"{inject.modality.text(order.language)}: {inject.source}"]
-    # Earlier, the brief would give away what the players have yet to find out.
-    if order.brief and inject.phase is Phase.ESCALATION_CRISIS:
-        lines.append(f"Background: {clipped(order.brief, 240)}")
-    lines.append(f"Facts: {clipped(inject.event, _LONGEST)}")
-    if failed:
-        faults = " ".join(finding.message for finding in failed.errors)
-        lines.append(f"Your last try was refused. {clipped(faults, 400)} Keep closer to the facts.")
+def prompt(order: Order, injects: Sequence[Inject], fault: str = "", seed: int = 0) -> Prompt:
+    wording, lines = prompts_beside(__file__)["generator"], []
+    numbered = {str(number): inject for number, inject in enumerate(injects, 1)}
+    for number, inject in numbered.items():
+        lines.append(f"{number}. {inject.modality.text(order.language)}: {inject.source}")
+        # Earlier, the brief would give away what the players have yet to find out.
+        if order.brief and inject.phase is Phase.ESCALATION_CRISIS:
+            lines.append(f"Background: {clipped(order.brief, 240)}")
+        closings, move = wording["closings"], moves().get(inject.move)
+        lines.append(f"Facts: {clipped(inject.event, _LONGEST)}")
+        lines.append(f"Close with: {closings.get(move and move.sender, closings['other'])}")
+    if fault:
+        lines.append(f"Your last try was refused. {clipped(fault, 400)} Keep closer to the facts.")
     return Prompt(
         wording["system"].strip(),
         "\n".join([*lines, wording[order.language]]),
         exchanges({each["user"]: each["assistant"] for each in wording["examples"]}),
-        max_tokens=160,
+        schema=record(dict.fromkeys(numbered, words(_LONGEST))),
+        max_tokens=200 * len(injects),
         temperature=TEMPERATURE,
         seed=seed % 2**31,
     )
@@ -53,27 +60,25 @@ class Generator:
     ask: Ask
     rules: Rules
     order: Order
+    # By event: narrations that were written ahead, and have yet to be checked.
+    ahead: dict[str, str] = field(default_factory=dict)
 
     async def write(
-        self,
-        blank: Inject,
-        world: World,
-        earlier: Sequence[Round[Inject]] = (),
-        kept: str = "",
-        critic: Callable[[Inject], Awaitable[Iterable[Finding]]] | None = None,
+        self, blank: Inject, world: World, following: Sequence[Inject] = ()
     ) -> Refined[Inject]:
-        """`earlier` rounds count towards the limit. `kept` is a narration to try first."""
-        order, rounds = self.order, list(earlier)
+        """A first try also words the `following` injects, which saves their calls."""
+        order, tries = self.order, count()
 
-        async def draft(_: object) -> Inject:
+        async def draft(failed: Round[Inject] | None) -> Inject:
             if order.plain:
                 return blank
-            if kept and len(rounds) == len(earlier):
-                return _narrated(blank, kept)
-            seed = order.seed * 1_000 + (blank.beat or 0) * 10 + len(rounds)
-            reply = await self.ask(prompt(order, blank, rounds[-1] if rounds else None, seed))
-            words = CONTROL_CHARACTERS.sub(" ", reply.text).split()
-            return _narrated(blank, " ".join(words).strip('"„“”')[:_LONGEST])
+            seed = order.seed * 1_000 + (blank.beat or 0) * 10 + next(tries)
+            if failed:
+                fault = " ".join(finding.message for finding in failed.errors)
+                await self._word([blank], fault, seed)
+            elif blank.event not in self.ahead:
+                await self._word([blank, *following], "", seed)
+            return _narrated(blank, self.ahead.pop(blank.event))
 
         def check(inject: Inject) -> Iterator[Finding]:
             if len(inject.content) < SHORTEST_CONTENT:
@@ -85,8 +90,19 @@ class Generator:
                 if not order.plain:
                     yield from _style(inject.narration, inject.event, order.brief, order.language)
 
-        await refine(draft, check, critic, repairs=REFINEMENTS - len(earlier), record=rounds.append)
-        return Refined(tuple(rounds))
+        async def critic(inject: Inject) -> list[Finding]:
+            return await judge(self.ask, inject.event, inject.narration, order.seed)
+
+        criticised = order.mode == "thesis" and not order.plain
+        return await refine(draft, check, critic if criticised else None, repairs=REFINEMENTS)
+
+    async def _word(self, injects: Sequence[Inject], fault: str, seed: int) -> None:
+        asked = prompt(self.order, injects, fault, seed)
+        assert asked.schema
+        written = (await self.ask(asked)).parsed(asked.schema)
+        for number, inject in enumerate(injects, 1):
+            text = CONTROL_CHARACTERS.sub(" ", written[str(number)])
+            self.ahead[inject.event] = " ".join(text.split())
 
 
 def _narrated(inject: Inject, narration: str) -> Inject:
@@ -126,14 +142,3 @@ def with_history(rounds: Sequence[Round[Inject]], language: Language) -> Inject:
 
 def narration_of(round_: Round[Inject]) -> str:
     return round_.draft.narration if round_.draft else ""
-
-
-def earlier_rounds(inject: Inject) -> list[Round[Inject]]:
-    """The failed rounds before this draft, from its history: they outlast a restart."""
-    return [
-        Round(
-            _narrated(inject, past.original),
-            tuple(Finding("earlier", "error", verbatim(error)) for error in past.errors),
-        )
-        for past in inject.technical_metadata.refinement_history
-    ]

@@ -44,6 +44,7 @@ def blank(
         filter(None, [say(f"choice.{order.scenario}")(order.language), profile.firm])
     )
     starts_at = datetime.combine(monday, time(OPENING_HOUR)).astimezone()
+    profile = profile.facing(order.scenario)
     return Exercise(title=title[:300], order=order, starts_at=starts_at, profile=profile), assets
 
 

@@ -14,7 +14,8 @@ from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
 from vieraugen.core.usage import Metered
 from vieraugen.desks.exercises.generation import jobs
-from vieraugen.desks.exercises.records import LONGEST_BRIEF, Order, Scenario
+from vieraugen.desks.exercises.profile import Scenario
+from vieraugen.desks.exercises.records import LONGEST_BRIEF, Order
 from vieraugen.errors import BadInput
 from vieraugen.models import Prompt
 from vieraugen.models.loop import block_on

@@ -1,7 +1,7 @@
 """The graph: state check, manager, intel, action selection, generator, critic, state update.
 
-Each pass writes one inject. It stays "validating" until the model critic has read its batch.
-All that a later pass needs is in the exercise, so a stopped run goes on from what was saved.
+Each pass settles one inject. All that a later pass needs is in the exercise, so a stopped run goes
+on from what was saved.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
@@ -9,10 +9,8 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, TypedDict
 
-from vieraugen.core.findings import Finding
-from vieraugen.core.refine import Round
+from vieraugen.core.refine import Refined, Round
 from vieraugen.desks.exercises.attack.catalogue import Catalogue
-from vieraugen.desks.exercises.critic import reading
 from vieraugen.desks.exercises.critic.log import Decision, of_round
 from vieraugen.desks.exercises.critic.rules import Rules, judged
 from vieraugen.desks.exercises.estate import Estate
@@ -45,10 +43,8 @@ class Workflow:
         self._offers: list[Offer] = []
         self._sheet: Sheet | None = None
         self._decisions: list[Decision] = []
-        self._verdicts: dict[tuple[str, str], Finding | None] = {}
+        self._written: tuple[Inject, Refined[Inject]] | None = None
         self._most_discards = len(exercise.discarded) + MOST_DISCARDS
-        # By event: the rounds of what was rolled back, and its narration if that was not at fault.
-        self._rolled_back: dict[str, tuple[list[Round[Inject]], str]] = {}
 
     async def run(self) -> Exercise:
         from langsmith import tracing_context
@@ -59,7 +55,7 @@ class Workflow:
                 await _graph().ainvoke({"workflow": self}, {"recursion_limit": 10_000})
         except ModelError as error:
             self._change(state="failed", failure=error.text(self._order.language))
-            await self.state_update()
+            await self._store()
         return self.exercise
 
     async def state_check(self) -> None:
@@ -101,64 +97,47 @@ class Workflow:
         self._sheet = chosen and Sheet(self.exercise, self._rules.catalogue, *chosen, number)
 
     async def generator(self) -> None:
-        if self._sheet is None:
-            return
-        blank = self._sheet.inject()
-        earlier, kept = self._rolled_back.pop(blank.event, ([], ""))
-        refined = await self._generator.write(blank, self._sheet.before, earlier, kept)
-        checked = self._order.mode == "thesis"
-        for each in refined.rounds[len(earlier) :]:
-            self._note(of_round(blank.inject_id, each, "passed" if checked else "skipped"))
-        if not refined.passed:
-            self._discard(blank, refined.rounds[-1])
-            return
-        inject = generator.with_history(refined.rounds, self._order.language)
-        if checked and self._order.plain:
-            inject = judged(inject, refined.rounds[-1].findings, self._order.language)
-        self._change(injects=(*self.exercise.injects, inject))
+        self._written = None
+        if self._sheet:
+            blank = self._sheet.inject()
+            tries = await self._generator.write(blank, self._sheet.before, self._following())
+            self._written = blank, tries
 
     async def critic(self) -> None:
-        injects = self.exercise.injects
-        waiting = [i for i in injects if i.status == "validating" and self._order.mode == "thesis"]
-        if self._sheet is None and not waiting:
-            ordered = tuple(sorted(injects, key=lambda inject: inject.minute))
-            self._change(injects=ordered)
-            self._change(injects=with_deadlines(self.exercise, self._estate), state="draft")
-        elif self._sheet is None or len(waiting) >= reading.BATCH:
-            cases = [(inject.event, inject.narration) for inject in waiting]
-            # What was only rolled back has been read: each rereading risks a false objection.
-            if unread := [case for case in cases if case not in self._verdicts]:
-                faults = await reading.judge(self._ask, unread, self._order.seed % 2**31)
-                self._verdicts.update(zip(unread, faults, strict=True))
-            self._settle(waiting, [self._verdicts[case] for case in cases])
-            self._verdicts = {case: fault for case, fault in self._verdicts.items() if not fault}
+        """Both critics have read each try. This puts their verdicts on record."""
+        if self._written is None:
+            return
+        (blank, tries), language = self._written, self._order.language
+        checked, last = self._order.mode == "thesis", tries.rounds[-1]
+        for each in tries.rounds:
+            self._note(of_round(blank.inject_id, each, "passed" if checked else "skipped"))
+        if tries.passed:
+            inject = generator.with_history(tries.rounds, language)
+            inject = judged(inject, last.findings, language) if checked else inject
+            self._change(injects=(*self.exercise.injects, inject))
+        else:
+            self._discard(blank, last)
 
     async def state_update(self) -> None:
+        if self._written is None:
+            ordered = sorted(self.exercise.injects, key=lambda inject: inject.minute)
+            self._change(injects=tuple(ordered))
+            self._change(injects=with_deadlines(self.exercise, self._estate), state="draft")
+        await self._store()
+
+    async def _store(self) -> None:
         decisions, self._decisions = self._decisions, []
         await self._save(self.exercise, decisions)
 
-    def _settle(self, waiting: list[Inject], faults: list[Finding | None]) -> None:
-        """Accepts what precedes the first rejection, and rolls back the rest."""
-        standing = list(self.exercise.injects[: -len(waiting)])
-        broken = False
-        for inject, fault in zip(waiting, faults, strict=True):
-            rounds = generator.earlier_rounds(inject)
-            if fault and fault.severity == "error":
-                rounds.append(Round(inject, (fault,), criticised=True))
-                self._note(of_round(inject.inject_id, rounds[-1]))
-                if len(rounds) > generator.REFINEMENTS:
-                    self._discard(inject, rounds[-1])
-                else:
-                    self._rolled_back[inject.event] = rounds, ""
-                broken = True
-            elif broken:
-                self._note(Decision(inject.inject_id, "model", "rolled_back"))
-                self._rolled_back[inject.event] = rounds, inject.narration
-            else:
-                noted = (fault,) if fault else ()
-                self._note(Decision(inject.inject_id, "model", "passed", findings=noted))
-                standing.append(judged(inject, (), self._order.language))
-        self._change(injects=tuple(standing))
+    def _following(self) -> list[Inject]:
+        """The next injects, as they will be unless this one is discarded."""
+        world, beats = self._worlds[-1], self._ahead[: generator.IN_ONE_CALL]
+        blanks = []
+        for step in self._story.walk(beats, world, self._spent, not self.exercise.injects) or ():
+            sheet = Sheet(self.exercise, self._rules.catalogue, step, world, inject_id(1))
+            blanks.append(sheet.inject())
+            world = step.applied_to(world)
+        return blanks[1:]
 
     def _discard(self, inject: Inject, last: Round[Inject]) -> None:
         discarded = Discarded(

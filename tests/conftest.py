@@ -14,7 +14,12 @@ from vieraugen import Office
 from vieraugen.__main__ import main
 from vieraugen.models import ScriptedModel
 
-pytest_plugins = ["tests.support.browser", "tests.support.no_skips", "tests.support.postgres"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.no_skips",
+    "tests.support.postgres",
+    "tests.support.api",
+]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -22,6 +22,7 @@ from vieraugen.surfaces.cli import (
     team,
 )
 from vieraugen.surfaces.cli.shell import Wiring, run
+from vieraugen.surfaces.mcp import commands as mcp
 
 if TYPE_CHECKING:
     from vieraugen.core.context import Context
@@ -60,7 +61,7 @@ def build() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    own = (home, backups, serving, asking, proposals, team, audit, person)
+    own = (home, backups, serving, asking, mcp, proposals, team, audit, person)
     for module in (*own, *desks.parts("commands").values()):
         app.add_typer(module.app)
     return app

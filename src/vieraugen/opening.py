@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from vieraugen import desks
-from vieraugen.core import actors, approval, audit, recording, steps
+from vieraugen.core import actors, approval, audit, idempotency, recording, steps
 from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk, Registry
 from vieraugen.core.model_choice import ModelChoice, Models
@@ -72,7 +72,7 @@ def _shipped_desks(settings: Settings) -> list[Desk]:
         preferences=[ModelChoice],
         jobs={approval.EFFECT: approval.run_effect},
         service=True,
-        periodic=[recording.close_abandoned],
+        periodic=[recording.close_abandoned, idempotency.forget_old],
         steps=[steps.MODEL],
     )
     services = sorted(Path(__file__).with_name("services").glob("*/desk.py"))

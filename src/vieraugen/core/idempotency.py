@@ -1,8 +1,13 @@
-"""The answers that the HTTP API keeps for repeated requests. An erasure has to reach them too."""
+"""The answers that the HTTP API keeps for a day, so that a repeated request does nothing again."""
+
+from datetime import timedelta
 
 import sqlalchemy as sa
 
+from vieraugen.core.context import Context
 from vieraugen.store.columns import Moment, metadata
+
+KEPT = timedelta(hours=24)
 
 idempotency_keys = sa.Table(
     "idempotency_keys",
@@ -16,3 +21,12 @@ idempotency_keys = sa.Table(
     sa.Column("status", sa.Integer),
     sa.Column("answer", sa.LargeBinary),
 )
+
+
+def is_old(ctx: Context) -> sa.ColumnElement[bool]:
+    return idempotency_keys.c.created_at <= ctx.now() - KEPT
+
+
+def forget_old(ctx: Context) -> None:
+    with ctx.store.write(alone=False) as db:
+        db.execute(idempotency_keys.delete().where(is_old(ctx)))

@@ -14,7 +14,7 @@ from vieraugen.services import documents
 
 AREAS = ("invoicing", "claims", "exercises", "council", "office")
 # These have a token of their own, and their own walk.
-OTHER_SURFACES = ("/api/", "/mcp")
+OTHER_SURFACES = ("/api/v1", "/mcp")
 WITHOUT_LOGIN = {
     "GET /login",
     "POST /login",
@@ -44,6 +44,8 @@ FOR_EVERY_LOGIN = {
     "GET /chat/{conversation}/panel",
     "GET /runs/{id}/events",
     "POST /runs/{id}/stop",
+    "GET /api",
+    "GET /api/openapi.json",
     "GET /account",
     "POST /account/password",
     "POST /account/tokens",

@@ -89,26 +89,30 @@ def stop(ctx: Context, poll_id: int) -> None:
 
 
 def load(ctx: Context, poll_id: int) -> Poll:
-    found = _select(ctx, polls.c.id == poll_id, 1) if 0 < poll_id <= LARGEST_ID else None
+    found = where(ctx, polls.c.id == poll_id, 1) if 0 < poll_id <= LARGEST_ID else None
     if not found:
         raise NotFound("council.unknown_poll", id=poll_id)
     return found[0]
 
 
 def newest(ctx: Context, limit: int | None = None, offset: int = 0) -> list[Poll]:
-    return _select(ctx, sa.true(), limit, offset)
+    return where(ctx, sa.true(), limit, offset)
 
 
 def latest_about(ctx: Context, card: Proposal) -> Poll | None:
-    return next(iter(_select(ctx, polls.c.proposal_id == card.id, 1)), None)
+    return next(iter(where(ctx, polls.c.proposal_id == card.id, 1)), None)
 
 
-def _select(
+def visible(ctx: Context) -> sa.ColumnElement[bool]:
+    """A second opinion speaks of its card."""
+    seen = polls.c.proposal_id.in_(sa.select(cards.proposals.c.id).where(proposals.visible(ctx)))
+    return polls.c.proposal_id.is_(None) | seen
+
+
+def where(
     ctx: Context, wanted: sa.ColumnElement[bool], limit: int | None, offset: int = 0
 ) -> list[Poll]:
-    # A second opinion speaks of its card.
-    seen = polls.c.proposal_id.in_(sa.select(cards.proposals.c.id).where(proposals.visible(ctx)))
-    query = polls.select().where(wanted, polls.c.proposal_id.is_(None) | seen)
+    query = polls.select().where(wanted, visible(ctx))
     query = query.order_by(polls.c.id.desc()).limit(limit).offset(offset)
     with ctx.store.read() as db:
         rows = db.execute(query).all()

@@ -5,7 +5,6 @@ import hashlib
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from vieraugen.core.context import Context
-from vieraugen.core.idempotency import idempotency_keys
+from vieraugen.core.idempotency import idempotency_keys, is_old
 from vieraugen.errors import VieraugenError
 from vieraugen.services.tables import Upload
 from vieraugen.store.database import Db, StoreError
@@ -22,7 +21,6 @@ from vieraugen.surfaces.api.problems import Unacceptable
 from vieraugen.texts import say
 
 KEY = r"^[!-~]{1,255}$"
-KEPT = timedelta(hours=24)
 _PATIENCE_SECONDS = 30
 _LOOK_EVERY_SECONDS = 0.05
 
@@ -73,7 +71,7 @@ class Claim:
         with ctx.store.write() as db:
             if earlier := self._row(db):
                 return earlier
-            forget_old(ctx, db)
+            db.execute(idempotency_keys.delete().where(self._mine))  # one that is too old
             row = {"digest": self._digest, "request": self._request, "process": process}
             db.execute(idempotency_keys.insert().values(**row, created_at=ctx.now()))
         return None
@@ -93,17 +91,12 @@ class Claim:
         return None
 
     def _row(self, db: Db) -> sa.Row[Any] | None:
-        fresh = idempotency_keys.c.created_at > self._ctx.now() - KEPT
-        return db.execute(idempotency_keys.select().where(self._mine, fresh)).first()
+        return db.execute(idempotency_keys.select().where(self._mine, ~is_old(self._ctx))).first()
 
     def _end(self, statement: sa.Executable) -> None:
         # The caller still gets the answer. A repeat finds the key held, and does nothing.
         with suppress(StoreError), self._ctx.store.write(alone=False) as db:
             db.execute(statement)
-
-
-def forget_old(ctx: Context, db: Db) -> None:
-    db.execute(idempotency_keys.delete().where(idempotency_keys.c.created_at <= ctx.now() - KEPT))
 
 
 def _comparable(value: object) -> object:

@@ -14,6 +14,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.roles import OFFICE
 from vieraugen.errors import BadInput, Forbidden, NotFound, VieraugenError
 from vieraugen.store.database import StoreError
+from vieraugen.surfaces.api import mounting
 from vieraugen.surfaces.operations import pages as operations
 from vieraugen.surfaces.web import cards, chat, files, login, oidc, settings
 from vieraugen.surfaces.web.access import needs
@@ -41,6 +42,7 @@ def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
         if static.exists():
             app.mount(f"/static/{static.parent.name}", StaticFiles(directory=static))
             styles += [f"/static/{static.parent.name}/{f.name}" for f in static.glob("*.css")]
+    mounting.mount(app, ctx)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     links += [
         Link("nav.team", "/people", area=OFFICE),

@@ -1,0 +1,1 @@
+"""The MCP server. Its client is a model: it reads and proposes, and never decides."""

@@ -101,4 +101,5 @@ def test_unknown_paths_and_methods_have_the_same_shape(api):
         "method_not_allowed",
         "GET, PATCH",
     )
+    assert code_of(api.get("/me", headers={"Host": "other.example"})) == (400, "malformed")
     assert code_of(api.post("/contacts/import", json={})) == (422, "invalid")

@@ -14,6 +14,11 @@ from tests.support.postgres import on_both_databases, on_sqlite
 _UNMET_BY_DESIGN = "positive_data_acceptance,negative_data_rejection"
 
 
+@pytest.fixture(autouse=True)
+def unthrottled(isolated, monkeypatch):
+    monkeypatch.setenv("VIERAUGEN_REQUESTS_PER_MINUTE", "1000000")
+
+
 def fuzz(ctx, folder, *options):
     with serving(app_for(ctx)) as address:
         command = [

@@ -20,12 +20,10 @@ from vieraugen.surfaces.api import catalog, openapi
 from vieraugen.surfaces.api.arguments import require_storable
 from vieraugen.surfaces.api.endpoints import Download, Endpoint, Stream
 from vieraugen.surfaces.api.idempotency import Claim
-from vieraugen.surfaces.api.problems import Unacceptable, error_response, json_response
+from vieraugen.surfaces.api.problems import CODES, Unacceptable, error_response, json_response
 from vieraugen.surfaces.api.requests import values_of
 from vieraugen.surfaces.web.files import file_response
 from vieraugen.texts import say
-
-_CODES = {404: "not_found", 405: "method_not_allowed", 413: "too_large"}
 
 
 def create_api(registry: Registry) -> Starlette:
@@ -87,11 +85,10 @@ def _explain(request: Request, error: Exception) -> Response:
         case VieraugenError():
             return error_response(error, language)
         case HTTPException(status_code=status):
-            code = _CODES.get(status, "malformed")
-            refusal = Unacceptable(status, code, say(f"api.http.{code}", cause=error.detail))
+            refusal = Unacceptable(status, say(f"api.http.{CODES[status]}", cause=error.detail))
             return error_response(refusal, language, error.headers)
         case ClientDisconnect():
             return Response(status_code=400)
         case _:
             text = say("api.crashed", cause=type(error).__name__)
-            return error_response(Unacceptable(500, "crashed", text), language)
+            return error_response(Unacceptable(500, text), language)

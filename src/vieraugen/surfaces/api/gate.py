@@ -45,7 +45,7 @@ class Gate:
         except VieraugenError as error:
             return error_response(error, ctx.language)
         if actor is None or scheme.lower() != "bearer":
-            refusal = Unacceptable(401, "unauthenticated", say("api.no_token"))
+            refusal = Unacceptable(401, say("api.no_token"))
             return error_response(refusal, ctx.language, {"WWW-Authenticate": "Bearer"})
         scope["state"] = {**scope.get("state", {}), "ctx": ctx.acting(actor)}
         with self._building:

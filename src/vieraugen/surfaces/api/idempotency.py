@@ -30,7 +30,7 @@ class Claim:
 
     def __init__(self, ctx: Context, key: str, endpoint: str, values: Mapping[str, Any]) -> None:
         if not re.fullmatch(KEY, key):
-            raise Unacceptable(400, "malformed", say("api.bad_key"))
+            raise Unacceptable(400, say("api.bad_key"))
         assert ctx.actor.proof
         self._ctx, self._digest = ctx, _digest([ctx.actor.proof.digest, key])
         self._request = _digest([endpoint, _comparable(values)])
@@ -44,7 +44,7 @@ class Claim:
             if repeated := await run_in_threadpool(self._repeated, earlier):
                 return repeated
             await asyncio.sleep(_LOOK_EVERY_SECONDS)
-        raise Unacceptable(409, "in_progress", say("api.key_in_progress"))
+        raise Unacceptable(409, say("api.key_in_progress"), "in_progress")
 
     async def _first(self, respond: Callable[[], Awaitable[Response]]) -> Response:
         ending: sa.Executable = idempotency_keys.update().where(self._mine).values(process=None)
@@ -79,12 +79,12 @@ class Claim:
     def _repeated(self, earlier: sa.Row[Any]) -> Response | None:
         """The first request's answer, or `None` while that may still come."""
         if earlier.request != self._request:
-            raise Unacceptable(422, "key_reused", say("api.key_reused"))
+            raise Unacceptable(422, say("api.key_reused"), "key_reused")
         if earlier.status:
             headers = {"Idempotent-Replayed": "true"}
             return Response(earlier.answer, earlier.status, headers, "application/json")
         if earlier.process is None:
-            raise Unacceptable(409, "outcome_unknown", say("api.key_broken_off"))
+            raise Unacceptable(409, say("api.key_broken_off"), "outcome_unknown")
         if not self._ctx.leases.alive(earlier.process):
             theirs = self._mine & (idempotency_keys.c.process == earlier.process)
             self._end(idempotency_keys.update().where(theirs).values(process=None))

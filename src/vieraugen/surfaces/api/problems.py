@@ -19,6 +19,16 @@ from vieraugen.errors import (
 from vieraugen.store.database import StoreError
 from vieraugen.texts import Language, Text
 
+CODES = {
+    400: "malformed",
+    401: "unauthenticated",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    413: "too_large",
+    429: "too_many_requests",
+    500: "crashed",
+}
 # The first that fits counts.
 _KINDS = (
     (Forbidden, 403, "forbidden"),
@@ -35,9 +45,9 @@ _KINDS = (
 class Unacceptable(VieraugenError):
     """A fault in the request as HTTP, which no desk has seen."""
 
-    def __init__(self, status: int, code: str, text: Text) -> None:
+    def __init__(self, status: int, text: Text, code: str | None = None) -> None:
         super().__init__(text)
-        self.status, self.code = status, code
+        self.status, self.code = status, code or CODES[status]
 
 
 @dataclass(frozen=True)

@@ -54,9 +54,9 @@ async def _json(request: Request) -> dict[str, Any]:
     try:
         values = from_json(await request.body() or b"{}", allow_inf_nan=False)
     except ValueError as error:
-        raise Unacceptable(400, "malformed", say("api.bad_json", cause=error)) from None
+        raise Unacceptable(400, say("api.bad_json", cause=error)) from None
     if not isinstance(values, dict):
-        raise Unacceptable(400, "malformed", say("api.no_object"))
+        raise Unacceptable(400, say("api.no_object"))
     return values
 
 
@@ -78,7 +78,7 @@ async def _upload(file: UploadFile) -> Upload:
 
 def _limited(request: Request, megabytes: int) -> Request:
     """Refuses a body that says it is too large at once, and any other when it turns out to be."""
-    refusal = Unacceptable(413, "too_large", say("api.too_large", limit=megabytes))
+    refusal = Unacceptable(413, say("api.too_large", limit=megabytes))
     room = megabytes * 2**20
     if int(request.headers.get("content-length", 0)) > room:
         raise refusal

@@ -5,11 +5,13 @@ from urllib.parse import urlsplit
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vieraugen.settings import Settings
+from vieraugen.surfaces.api.problems import Unacceptable, error_response
 from vieraugen.surfaces.web.rate import Allowance
+from vieraugen.texts import verbatim
 
 LARGEST_UPLOAD = 500 * 2**20
 # Enough for a login form.
@@ -65,27 +67,35 @@ class Guard:
         refusal = None if is_probe else self._foreign(request) or self._too_much(request, largest)
         return await (refusal or self._app)(scope, limited, with_headers)
 
-    def _foreign(self, request: HTTPConnection) -> PlainTextResponse | None:
+    def _foreign(self, request: HTTPConnection) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
         if name.lower() not in self._hosts:
-            return PlainTextResponse("Unknown host. Set VIERAUGEN_PUBLIC_URL to allow it.", 400)
+            return _refusal(request, 400, "Unknown host. Set VIERAUGEN_PUBLIC_URL to allow it.")
         # A proxy may leave the port out of Host.
         is_ours = not origin or origin == self._public_origin or origin.partition("://")[2] == host
         if request.scope["method"] not in ("GET", "HEAD") and not is_ours:
-            return PlainTextResponse("This request comes from another site.", 403)
+            return _refusal(request, 403, "This request comes from another site.")
         return None
 
-    def _too_much(self, request: HTTPConnection, largest: int) -> PlainTextResponse | None:
+    def _too_much(self, request: HTTPConnection, largest: int) -> Response | None:
         if seconds := self._allowance.wait_for(request.client.host if request.client else ""):
             message = f"Too many requests. Try again in {seconds} seconds."
-            return PlainTextResponse(message, 429, {"Retry-After": str(seconds)})
+            return _refusal(request, 429, message, {"Retry-After": str(seconds)})
         length = request.headers.get("content-length", "")
         if not length.isdecimal() or int(length) <= largest:
             return None
         if int(length) > LARGEST_UPLOAD:
-            return PlainTextResponse("An upload may have at most 500 MB.", 413)
-        return PlainTextResponse("Log in first.", 401)
+            return _refusal(request, 413, "An upload may have at most 500 MB.")
+        return _refusal(request, 401, "Log in first.")
+
+
+def _refusal(
+    request: HTTPConnection, status: int, message: str, headers: dict[str, str] | None = None
+) -> Response:
+    if request.scope["path"].startswith(("/api/v1/", "/mcp")):
+        return error_response(Unacceptable(status, verbatim(message)), "en", headers)
+    return PlainTextResponse(message, status, headers)
 
 
 def _is_known(request: HTTPConnection) -> bool:

@@ -42,8 +42,8 @@ class Sandbox:
     """Fills one home in `folder`, and gives each attempt a copy of it."""
 
     def __init__(self, settings: Settings, folder: Path) -> None:
-        own = {"database_url": None, "token": None, "model": "none", "agents": {}}
-        self._settings = settings.model_copy(update={**own, "language": "de"})
+        apart = {"database_url": None, "token": None, "model": "none", "language": "de"}
+        self._settings = settings.model_copy(update={**apart, "agents": {}})
         self._template = folder / "template"
         with self._open(self._template, lambda: START) as ctx:
             fill_with_demo(ctx)

@@ -19,6 +19,8 @@ pytest_plugins = [
     "tests.support.no_skips",
     "tests.support.postgres",
     "tests.support.api",
+    "tests.support.outgoing",
+    "tests.support.processes",
 ]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

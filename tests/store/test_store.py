@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import pytest
 import sqlalchemy as sa
 
@@ -6,7 +9,7 @@ from tools import migration
 from vieraugen import Office
 from vieraugen.errors import Refused
 from vieraugen.store.database import StoreError
-from vieraugen.store.leases import Leases
+from vieraugen.store.leases import LeaseLost, Leases
 
 
 def test_the_migrations_build_the_declared_tables(ctx):
@@ -30,6 +33,18 @@ def test_a_lease_is_one_holders_until_that_one_has_gone(ctx):
     other.close()
     with ctx.leases.hold("report"):
         assert not ctx.leases.take("report")
+
+
+@on_both_databases
+def test_who_has_lost_a_lease_can_write_nothing_more_under_it(ctx):
+    cut_off = Leases(ctx.store)
+    with cut_off.hold("report"):
+        cut_off.close()
+        assert ThreadPoolExecutor(1).submit(ctx.leases.take, "report").result()
+        with pytest.raises(LeaseLost), ctx.store.write() as db:
+            db.exec_driver_sql("DELETE FROM leases")
+    with closing(Leases(ctx.store)) as third:
+        assert not third.take("report")
 
 
 @on_both_databases

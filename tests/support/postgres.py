@@ -111,7 +111,7 @@ def postgres_url(postgres_server, _tidying):
     name = f"test_{uuid.uuid4().hex}"
     administer(postgres_server, f"CREATE DATABASE {name} TEMPLATE migrated")
     yield f"{postgres_server}/{name}"
-    _tidying.submit(administer, postgres_server, f"DROP DATABASE {name} WITH (FORCE)")
+    _tidying.submit(administer, postgres_server, f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
 
 
 def administer(server, statement):

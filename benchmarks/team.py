@@ -1,0 +1,241 @@
+"""Many people at once: conversations beside stock `langgraph-supervisor`, and jobs on many workers.
+
+The model is scripted and takes 200 ms a call. Each side runs in a process of its own, on a fresh
+database with default durability. Needs PostgreSQL's programs, from which it starts a server.
+"""
+
+import argparse
+import asyncio
+import multiprocessing
+import re
+import statistics
+import sys
+import tempfile
+import time
+import uuid
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+
+sys.path.append(str(Path(__file__).parents[1]))
+
+from tests.desks.exercises.authors import faithful
+from tests.support.postgres import administer, running_postgres
+from vieraugen import Office
+from vieraugen.core import runs
+from vieraugen.core.worker import working
+from vieraugen.desks.exercises import records
+from vieraugen.desks.exercises.generation import jobs
+from vieraugen.models import ScriptedModel
+from vieraugen.store.jobs import JOBS_AT_ONCE
+
+CALL_SECONDS = 0.2
+TURNS = 2
+INJECTS = 5
+MARKS = {"show": "list"}
+NUMBER = re.compile(r"S-\d{6}")
+PROCESSES = multiprocessing.get_context("spawn")
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def questions(conversation):
+    """Each turn asks for a claim of its own, so an answer shows whose it is."""
+    return [f"Zeig mir den Schaden S-{conversation:04}{turn:02}" for turn in range(TURNS)]
+
+
+def wrong_turns(conversation, stored):
+    """`stored` is the requests and answers that the database holds afterwards."""
+    asked = questions(conversation)
+    right = sum(
+        request == question and set(NUMBER.findall(answer)) == set(NUMBER.findall(question))
+        for question, (request, answer) in zip(asked, stored, strict=False)
+    )
+    return max(len(asked), len(stored)) - right
+
+
+@contextmanager
+def with_claims(url, model, conversations):
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Office.open(home, database_url=url, model=model) as office,
+    ):
+        numbers = NUMBER.findall(str([questions(n) for n in range(conversations + 1)]))
+        lines = [f"{number},2026-03-02,Eingegangen,Demo,1200" for number in numbers]
+        file = Path(home, "claims.csv")
+        head = "claim_number,received_at,status,claimant_name,estimated_cost"
+        file.write_text("\n".join([head, *lines]))
+        office.claims.import_file(file)
+        yield office
+
+
+def ours(url, conversations):
+    def script(prompt):
+        return {"tools": ["claims"]} if "tools" in prompt.schema["properties"] else MARKS
+
+    model = ScriptedModel(otherwise=script, delay=CALL_SECONDS)
+    with with_claims(url, model, conversations) as office:
+
+        def converse(n):
+            return [timed(lambda q=q: office.ask(q, f"talk-{n}")) for q in questions(n)]
+
+        converse(conversations)  # warms up
+        model.prompts.clear()
+        started, cpu = time.perf_counter(), time.process_time()
+        with ThreadPoolExecutor(conversations) as people:
+            waits = list(people.map(converse, range(conversations)))
+        seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+        wrong = 0
+        with office.ctx.store.read() as db:
+            for n in range(conversations):
+                stored = runs.in_conversation(office.ctx, db, f"talk-{n}", 2 * TURNS)
+                wrong += wrong_turns(n, [(run.request, run.answer) for run in stored])
+        assert office.verify_audit_log().ok
+    return seconds, cpu, waits, len(model.prompts), wrong
+
+
+def timed(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def stock(url, conversations):
+    from peers.checkpointed_supervisor import supervisor
+
+    async def measure(ctx):
+        async with supervisor(ctx, MARKS, CALL_SECONDS) as peer:
+
+            async def converse(n):
+                waits = []
+                for question in questions(n):
+                    started = time.perf_counter()
+                    await peer.ask(question, f"talk-{n}")
+                    waits.append(time.perf_counter() - started)
+                return waits
+
+            await converse(conversations)  # warms up
+            peer.calls.clear()
+            started, cpu = time.perf_counter(), time.process_time()
+            waits = await asyncio.gather(*map(converse, range(conversations)))
+            seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+            wrong = [wrong_turns(n, await peer.stored(f"talk-{n}")) for n in range(conversations)]
+            return seconds, cpu, waits, len(peer.calls), sum(wrong)
+
+    with with_claims(url, "none", conversations) as office:
+        return asyncio.run(measure(office.ctx))
+
+
+def compare_conversations(databases, conversations):
+    print(f"{conversations} conversations at once, {TURNS} turns each\n")
+    head = "database", "who", "turns a second", "median wait, s", "calls a turn", "CPU ms a turn"
+    row(*head, "crossed or lost", "against stock")
+    row(*["---"] * 8)
+    turns = conversations * TURNS
+    for name, fresh_url in databases.items():
+        measured = {}
+        for who, side in (("stock", stock), ("Vieraugen", ours)):
+            with ProcessPoolExecutor(1, PROCESSES) as process:
+                seconds, cpu, waits, calls, wrong = process.submit(
+                    side, fresh_url(), conversations
+                ).result()
+            measured[who] = seconds
+            wait = statistics.median(wait for each in waits for wait in each)
+            figures = f"{turns / seconds:.1f}", f"{wait:.1f}", f"{calls / turns:g}"
+            ratio = f"{measured['stock'] / seconds:.1f}×"
+            row(name, who, *figures, f"{cpu / turns * 1000:.0f}", wrong, ratio)
+
+
+def worker(url, ready, finished, calls):
+    """What `vieraugen worker` runs, with the scripted model in it."""
+    model = ScriptedModel(otherwise=faithful)
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Office.open(home, database_url=url, model=model) as office,
+    ):
+        office.exercises.new(injects=INJECTS)  # warms up
+        model.delay = CALL_SECONDS
+        model.prompts.clear()
+        with working(office.ctx):
+            ready.wait()
+            cpu = time.process_time()
+            finished.wait()
+            calls.put((len(model.prompts), time.process_time() - cpu))
+
+
+def generate(url, workers, count):
+    """Seconds from ordering the first exercise until the last is written."""
+    ready, finished, used = PROCESSES.Barrier(workers + 1), PROCESSES.Event(), PROCESSES.Queue()
+    with tempfile.TemporaryDirectory() as home, Office.open(home, database_url=url) as office:
+        ctx = office.ctx
+        ctx.jobs.prepare()
+        crew = [
+            PROCESSES.Process(target=worker, args=[url, ready, finished, used], daemon=True)
+            for _ in range(workers)
+        ]
+        for process in crew:
+            process.start()
+        ready.wait(300)
+        started = time.perf_counter()
+        ordered = [jobs.start(ctx, records.Order(injects=INJECTS, seed=n))[0] for n in range(count)]
+        states = sa.select(records.exercises.c.state).where(records.exercises.c.id.in_(ordered))
+        while True:
+            with ctx.store.read() as db:
+                if "generating" not in (found := set(db.scalars(states))):
+                    break
+            time.sleep(0.1)
+        seconds = time.perf_counter() - started
+        assert found == {"draft"}, found
+        finished.set()
+        calls, cpu = map(sum, zip(*(used.get(timeout=60) for _ in crew), strict=True))
+        for process in crew:
+            process.join()
+    return seconds, calls, cpu
+
+
+def compare_workers(databases, count):
+    print(f"\n{count} exercises of {INJECTS} injects; each worker runs {JOBS_AT_ONCE} at once\n")
+    head = "database", "workers", "seconds", "jobs a minute", "model calls a second"
+    row(*head, "CPU ms a job", "against one")
+    row(*["---"] * 7)
+    for name, fresh_url in databases.items():
+        measured = {}
+        for workers in (1, 4):
+            seconds, calls, cpu = generate(fresh_url(), workers, count)
+            measured[workers] = seconds
+            figures = f"{seconds:.1f}", f"{count / seconds * 60:.0f}", f"{calls / seconds:.0f}"
+            ratio = f"{measured[1] / seconds:.1f}×"
+            row(name, workers, *figures, f"{cpu / count * 1000:.0f}", ratio)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--conversations", type=int, default=200)
+    parser.add_argument("--jobs", type=int, default=64)
+    parser.add_argument("--only", choices=["SQLite", "PostgreSQL"])
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, running_postgres() as server:
+
+        def on_postgresql():
+            name = f"bench_{uuid.uuid4().hex}"
+            administer(server.url, f"CREATE DATABASE {name}")
+            return f"{server.url}/{name}"
+
+        def on_sqlite():
+            return f"sqlite:///{tempfile.mkdtemp(dir=folder)}/vieraugen.db"
+
+        databases = {"SQLite": on_sqlite, "PostgreSQL": on_postgresql}
+        if asked.only:
+            databases = {asked.only: databases[asked.only]}
+        if asked.conversations:
+            compare_conversations(databases, asked.conversations)
+        if asked.jobs:
+            compare_workers(databases, asked.jobs)
+
+
+if __name__ == "__main__":
+    main()

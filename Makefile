@@ -15,7 +15,7 @@ test: .venv/installed-test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 soak: .venv/installed-test
-	$(BIN)/python -m pytest -m soak $(ARGS)
+	$(BIN)/python -m pytest -m soak -rP $(ARGS)
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """Every test gets its own home, and cannot reach a real provider or the user's own data."""
 
+import gc
 import json
 import os
 import shutil
@@ -26,6 +27,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 _OURS = ("VIERAUGEN", "CLAIMAI", "OPENAI", "ANTHROPIC", "GOOGLE", "GEMINI", "OLLAMA", "BRAVE")
+
+
+def pytest_collection_finish():
+    """The libraries are loaded by now. Searching them for garbage again and again is slow."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

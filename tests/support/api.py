@@ -7,6 +7,7 @@ from fastapi.testclient import TestClient
 
 from tests.support.browser import app_for
 from tests.support.people import api_token
+from tests.support.postgres import administer
 from vieraugen import Office
 from vieraugen.opening import fill_with_demo
 
@@ -36,22 +37,35 @@ def api(ctx):
         yield client
 
 
+def _fill(home, url):
+    quiet = {"model": "none", "search_by_meaning": False, "language": "en"}
+    with Office.open(home, database_url=url, **quiet) as office:
+        fill_with_demo(office.ctx)
+
+
 @pytest.fixture(scope="session")
 def demo_database(tmp_path_factory, migrated_database):
     folder = tmp_path_factory.mktemp("demo")
-    url = f"sqlite:///{shutil.copy(migrated_database, folder)}"
-    quiet = {"model": "none", "search_by_meaning": False, "language": "en"}
-    with Office.open(folder, database_url=url, **quiet) as office:
-        fill_with_demo(office.ctx)
+    _fill(folder, f"sqlite:///{shutil.copy(migrated_database, folder)}")
     return folder / "vieraugen.db"
+
+
+@pytest.fixture(scope="session")
+def demo_template(tmp_path_factory, postgres_server):
+    administer(postgres_server, "CREATE DATABASE demo TEMPLATE migrated")
+    _fill(tmp_path_factory.mktemp("demo"), f"{postgres_server}/demo")
+    return "demo"
 
 
 @pytest.fixture
 def demo(request, database, home):
     """The context of an office with demo data and no model."""
-    on_sqlite = "postgres_url" not in request.fixturenames
-    if on_sqlite:
+    if "postgres_url" in request.fixturenames:
+        template = request.getfixturevalue("demo_template")
+        server, name = request.getfixturevalue("postgres_url").rsplit("/", 1)
+        administer(server, f"DROP DATABASE {name}")
+        administer(server, f"CREATE DATABASE {name} TEMPLATE {template}")
+    else:
         shutil.copy(request.getfixturevalue("demo_database"), home)
     with Office.open() as office:
-        fill_with_demo(office.ctx)
         yield office.ctx

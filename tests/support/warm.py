@@ -1,5 +1,6 @@
 """Imported once by the process that `processes` forks from: it issues an invoice to warm up."""
 
+import gc
 import multiprocessing
 import os
 import tempfile
@@ -35,3 +36,5 @@ with (
 # Nor may a fork share the child process, or count on the background loop's thread.
 check.SHARED_SAXON.child.close()
 loop._loop = None
+# Or each fork's first collection would copy all of this memory.
+gc.freeze()

@@ -25,7 +25,7 @@ def kinds(verdict):
 
 
 def paying(**marks):
-    return {"tools": ["record_payment"]}, {"from": "Müller Bau AG", **marks}
+    return {"tools": ["record_payment"]}, {"is": "news", "from": "Müller Bau AG", **marks}
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 """The supervisor's one model call: which tools the request needs, in which order."""
 
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 
 from vieraugen.core.blocks import Question
 from vieraugen.core.desk import Registry
@@ -11,10 +11,12 @@ from vieraugen.core.refine import refine
 from vieraugen.core.runs import Run, ToolUse
 from vieraugen.core.tools import Tool
 from vieraugen.core.turn import Turn, readable
-from vieraugen.models import Exchange, Prompt
-from vieraugen.models.schemas import one_line, one_of, record, several
+from vieraugen.models import Prompt
+from vieraugen.models.schemas import one_of, record, several
 
 _MOST_TOOLS = 4
+# An example teaches more as a turn of its own, but costs a third as much in the list of tools.
+_AS_TURNS = 2
 
 
 @dataclass(frozen=True)
@@ -37,24 +39,23 @@ def by_cue(tools: Iterable[Tool]) -> dict[str, Tool]:
 
 
 def listing(tools: Iterable[Tool]) -> str:
-    return "\n".join(f"{cue}: {tool.description}" for cue, tool in by_cue(tools).items())
+    return "\n".join(
+        " | ".join([f"{cue}: {tool.description}", *tool.requests[_AS_TURNS:]])
+        for cue, tool in by_cue(tools).items()
+    )
 
 
 def planning_prompt(registry: Registry) -> Prompt:
     wording, tools = prompts_beside(__file__)["plan"], registry.tools.values()
     cues = {tool.name: cue for cue, tool in by_cue(tools).items()}
-    groups = [[(request, [tool.name]) for request in tool.requests] for tool in tools]
-    groups.append([(request, [name]) for request, name in wording["examples"].items()])
-    groups += [list(desk.plans.items()) for desk in registry.desks]
-    # Dealt out in turn: a small model leans towards the answer that it has just seen twice.
-    rounds = reversed(list(zip_longest(*groups)))
-    examples = tuple(
-        Exchange(request, one_line({"tools": [cues.get(name, name) for name in names]}))
-        for dealt in rounds
-        for request, names in filter(None, dealt)
-    )
+    plans = {request: [tool.name] for tool in tools for request in tool.requests[:_AS_TURNS]}
+    plans |= {request: [name] for request, name in wording["examples"].items()}
+    plans |= {request: names for desk in registry.desks for request, names in desk.plans.items()}
+    # Mixed, the same way each time: a small model leans towards an answer it has just seen twice.
+    mixed = sorted(plans, key=lambda request: zlib.crc32(request.encode()))
+    examples = {r: {"tools": [cues.get(name, name) for name in plans[r]]} for r in mixed}
     system = wording["system"].format(tools=listing(tools)).strip()
-    return Prompt(system, "", examples, max_tokens=60)
+    return Prompt(system, "", exchanges(examples), max_tokens=60)
 
 
 async def plan(turn: Turn) -> Plan:

@@ -29,13 +29,15 @@ class Outcome:
     """`blocks` are shown as they are, and end the agent's work with no further model call.
 
     With `observation`, the model reads that instead and chooses its next step. `notes` come back
-    in `Turn.continues` when the person follows up.
+    in `Turn.continues` when the person follows up. A tool that finds on reading the request that
+    the supervisor was wrong names the tool to use `instead`.
     """
 
     blocks: Sequence[Block] = ()
     arguments: Mapping[str, Any] = field(default_factory=dict)
     observation: str | None = None
     notes: Mapping[str, Any] | None = None
+    instead: str | None = None
 
     @property
     def asks_back(self) -> bool:

@@ -15,8 +15,8 @@ from tests.support.people import person
 from tests.support.postgres import on_both_databases
 from vieraugen.core import actors, audit, runs
 from vieraugen.core.idempotency import idempotency_keys
-from vieraugen.errors import BadInput, Forbidden, Refused
 from vieraugen.desks.claims.reports import saved
+from vieraugen.errors import BadInput, Forbidden, Refused
 from vieraugen.services.documents import documents
 from vieraugen.services.query.query import Query
 from vieraugen.services.search.index import passages

@@ -16,7 +16,10 @@ desk = Desk(
     tools=[claims_query, *reports.TOOLS, WebSearchTool()],
     actions=[CreateClaim(), UpdateClaim(), SearchWeb()],
     preferences=[ClaimsService, WebSearchSettings],
-    plans=dict(reports.PLANS),
+    plans={
+        **reports.PLANS,
+        "Zeig die Post von gestern und die abgelehnten Fälle": ["read_mail", claims_query.name],
+    },
     planned_only=[reports.WriteReport.agent],
     suggestions=["suggestion.latest_claims", "suggestion.claims_report"],
     shares=list(SHARES),

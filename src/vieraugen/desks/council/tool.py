@@ -29,6 +29,7 @@ class AskCouncil(Tool):
     requests = (
         "Lass den Rat abstimmen: leasen oder kaufen?",
         "Put it to a vote: should we open on Saturdays?",
+        "Abstimmung: rot oder blau",
     )
 
     def prompts(self) -> list[Prompt]:

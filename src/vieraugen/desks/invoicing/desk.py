@@ -32,6 +32,7 @@ desk = Desk(
     periodic=[recurring.propose_due],
     shares=list(SHARES),
     demo=demo.fill,
+    plans={"Show Alder's phone number and cancel R-31": ["find_contact", "act_on_invoice"]},
     suggestions=["drafting.suggestion"],
     steps=first_steps.STEPS,
 )

@@ -53,10 +53,10 @@ def test_an_unclear_name_is_asked_about_and_the_choice_costs_no_model_call(firm,
 def test_a_payment_finds_its_invoice_by_the_amount_or_asks(firm, ask):
     first, second = firm.bill(100), firm.bill(1000)
     firm.wait(3)
-    marks = {"from": "Müller GmbH", "amount": "1.190", "day": "gestern"}
+    marks = {"is": "news", "from": "Müller GmbH", "amount": "1.190", "day": "gestern"}
     [card] = ask("Müller GmbH hat gestern 1.190 € überwiesen", "record_payment", marks).proposals
     assert (card.payload["invoice"], card.payload["paid_on"]) == (second, "2026-03-04")
-    question = ask("Müller GmbH has paid", "record_payment", {"from": "Müller GmbH"})
+    question = ask("Müller GmbH has paid", "record_payment", {"is": "news", "from": "Müller GmbH"})
     [card] = firm.office.ask(first, question.conversation).proposals
     assert (card.payload["invoice"], card.payload["amount"]) == (first, "119.00")
     assert firm.books.payments() == []
@@ -64,7 +64,9 @@ def test_a_payment_finds_its_invoice_by_the_amount_or_asks(firm, ask):
 
 def test_an_unknown_invoice_number_is_not_taken_for_the_customers_only_invoice(firm, ask):
     firm.bill(100)
-    answer = ask("Müller GmbH paid RE-2026-0077", "record_payment", {"from": "Müller GmbH"})
+    answer = ask(
+        "Müller GmbH paid RE-2026-0077", "record_payment", {"is": "news", "from": "Müller GmbH"}
+    )
     assert answer.proposals == []
     assert "RE-2026-0077" in answer.answer
 
@@ -94,3 +96,16 @@ def test_figures_and_names_that_the_model_adds_to_a_mail_are_findings(ask):
     assert doubts(card) == {"unfounded-figure", "letter-unfounded"}
     figure, name = (finding.message for finding in card.origin.checks[0].findings)
     assert ("15" in figure, "12" in figure, "Vogel" in name) == (True, False, True)
+
+
+def test_asking_whether_someone_has_paid_records_no_payment(firm, ask, model):
+    number = firm.bill(100)
+    model.will_say({"tools": ["record_payment"]}, {"is": "question"}, {"show": "list"})
+    answer = firm.office.ask("Did Müller GmbH pay?")
+    assert ([tool.name for tool in answer.tools], answer.proposals) == (["crm_data_analyst"], [])
+    assert number in answer.answer
+
+
+def test_an_order_to_transfer_money_is_declined(ask):
+    answer = ask("Pay Müller GmbH 100 euros", "record_payment", {"is": "order to pay"})
+    assert (answer.proposals, "cannot transfer" in answer.answer) == ([], True)

@@ -94,5 +94,6 @@ TOOLS = [
 PLANS = {
     "Mach mir einen Bericht über die Schäden im März": [claims_query.name, WriteReport.name],
     "Create a PDF report of rejected claims": [claims_query.name, WriteReport.name],
+    "Auswertung Schäden Juni": [claims_query.name, WriteReport.name],
     "Exportiere die Hagelschäden nach Excel": [claims_query.name, ExportToExcel.name],
 }

@@ -31,8 +31,12 @@ _FRAME = re.compile(
 class AnswerMail(Tool):
     name = "answer_mail"
     agent = sorting.AGENT
-    description = "Drafts a reply to a mail that came in."
-    requests = ("Antworte ihr, dass wir Fotos brauchen", "Reply to Hale's mail and say thanks")
+    description = "Reply to a mail that came in."
+    requests = (
+        "Antworte ihr, dass wir Fotos brauchen",
+        "Reply to Hale's mail and say thanks",
+        "answer the garage: agreed",
+    )
 
     def prompts(self) -> list[Prompt]:
         return [prompt_from("address"), prompt_from("write")]

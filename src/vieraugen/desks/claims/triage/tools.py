@@ -24,8 +24,15 @@ class ReadMail(Tool):
 
     name = "read_mail"
     agent = sorting.AGENT
-    description = "Shows or searches mail that came in, and its attachments."
-    requests = ("Was schreibt Frau Ritter in ihrer letzten Nachricht?", "What is in the mailbox?")
+    description = "Show or search mail that came in, and its attachments."
+    requests = (
+        "Was schreibt Frau Ritter in ihrer letzten Nachricht?",
+        "What is in the mailbox?",
+        "neue Mails?",
+        "Hat die Werkstatt geschrieben?",
+        "open the last message",
+        "Kam eine Mail vom Makler?",
+    )
 
     def prompts(self) -> list[Prompt]:
         return [prompt_from("select")]
@@ -53,8 +60,12 @@ class ReadMail(Tool):
 class TriageMail(Tool):
     name = "triage_mail"
     agent = sorting.AGENT
-    description = "Sorts and summarises mail, files it to claims, opens claims from it."
-    requests = ("Sortiere den Posteingang", "Open a claim from the mail by Hale")
+    description = "Sort mail, file it to a claim, or open a claim from it."
+    requests = (
+        "Sortiere den Posteingang",
+        "Open a claim from the mail by Hale",
+        "Leg die Mail zum Schaden ab",
+    )
 
     def prompts(self) -> list[Prompt]:
         return [prompt_from("select"), reading_prompt()]

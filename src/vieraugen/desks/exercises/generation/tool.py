@@ -53,6 +53,8 @@ class NewExercise(Tool):
     requests = (
         "Erstelle eine Krisenübung zu Ransomware",
         "Plan a tabletop exercise on a cloud outage",
+        "Notfallübung mit 10 Injects",
+        "write a scenario to practise a phishing attack",
     )
 
     def prompts(self) -> list[Prompt]:

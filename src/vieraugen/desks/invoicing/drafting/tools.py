@@ -211,17 +211,24 @@ TOOLS: list[Tool] = [
     DraftSale(
         "draft_invoice",
         INVOICE,
-        "Write a new invoice for a customer.",
+        "Write a new invoice (Rechnung) for work or goods.",
         [
             "Stell Hansen & Co 5 Stunden Wartung à 90 € in Rechnung",
             "Bill Orbit Ltd for a site audit",
+            "rechnung ostwald 4 std montage 70",
+            "Haben bei Falk zwei Tage renoviert, Tagessatz 600, bitte abrechnen",
+            "charge Birk 300 for the repair",
         ],
     ),
     DraftSale(
         "draft_offer",
         OFFER,
         "Write a new offer or quote (Angebot) for a customer.",
-        ["Angebot für Lang KG: 3 Lizenzen je 200 €"],
+        [
+            "Angebot für Lang KG: 3 Lizenzen je 200 €",
+            "Biete Ostwald eine Wartung an",
+            "quote Alder for 5 seats at 40",
+        ],
     ),
     ChangeDraft(),
 ]

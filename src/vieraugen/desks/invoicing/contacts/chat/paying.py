@@ -12,6 +12,7 @@ from vieraugen.core.turn import Turn
 from vieraugen.desks.invoicing import invoices
 from vieraugen.desks.invoicing.books import open_items, payments
 from vieraugen.desks.invoicing.books.actions import RecordPayment
+from vieraugen.desks.invoicing.books.analyst import analyst
 from vieraugen.desks.invoicing.books.open_items import OpenItem
 from vieraugen.desks.invoicing.contacts.chat.reading import (
     Marks,
@@ -45,9 +46,14 @@ class RecordPaymentTool(ReadingTool):
             "day": one_of(days),
             "method": one_of(["cash"]),
         }
-        return await self.marked(turn, record(optional=optional), lambda m: _overlooked(m, figures))
+        schema = record({"is": one_of(["news", "question", "order to pay"])}, optional)
+        return await self.marked(turn, schema, lambda marks: _overlooked(marks, figures))
 
     async def act(self, turn: Turn, marks: Marks) -> Outcome:
+        if marks["is"] == "question":
+            return Outcome(instead=analyst.name)
+        if marks["is"] == "order to pay":
+            raise Refused("payment.no_transfers")
         if marks.get("amount") == "part":
             raise MustAsk(Question(say("payment.how_much")))
         days, figures = _days_and_figures(turn)
@@ -92,7 +98,7 @@ def _days_and_figures(turn: Turn) -> tuple[dict[str, Period], dict[str, Figure]]
 def _overlooked(marks: Marks, figures: dict[str, Figure]) -> Iterator[Finding]:
     """Without an amount the whole invoice counts as paid, so none may be missed."""
     for written, figure in figures.items():
-        if figure.currency and marks.get("amount") != written:
+        if marks["is"] == "news" and figure.currency and marks.get("amount") != written:
             yield Finding.error("payment-unused", written, words=written)
 
 

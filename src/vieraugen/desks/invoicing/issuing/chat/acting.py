@@ -16,6 +16,7 @@ from vieraugen.desks.invoicing.issuing import redraft
 from vieraugen.desks.invoicing.issuing.chat import finding, reading
 from vieraugen.desks.invoicing.issuing.chat.finding import Mention, Unclear
 from vieraugen.desks.invoicing.issuing.schedules import RecurringDraft
+from vieraugen.errors import Refused
 from vieraugen.models import Prompt
 from vieraugen.models.schemas import BOOLEAN, one_of, record, words
 from vieraugen.services.figures import find_figures
@@ -23,15 +24,21 @@ from vieraugen.store.database import Db
 from vieraugen.texts import say
 
 _ON_OFFERS = ("accept", "instalment")
-_DEEDS = ("cancel", "credit", "correct", "copy", "recur", *_ON_OFFERS)
+_DEEDS = ("cancel", "credit", "correct", "copy", "recur", *_ON_OFFERS, "approve", "delete")
 
 
 class ActOnInvoice(Tool):
     name = "act_on_invoice"
     agent = "crm_agent"
     follow_up = "change_draft"
-    description = "Cancel, credit, correct or repeat an issued invoice; invoice an accepted offer."
-    requests = ("Storniere die Rechnung R-204", "Birk accepted our offer, turn it into an invoice")
+    description = "Cancel, credit, correct or repeat an issued invoice; bill an accepted offer."
+    requests = (
+        "Storniere die Rechnung R-204",
+        "Birk accepted our offer, turn it into an invoice",
+        "Gutschrift 50 € auf R-17",
+        "AN-12 ist bestätigt, Rechnung dazu",
+        "void Alder's last invoice",
+    )
 
     def prompts(self) -> list[Prompt]:
         return [reading.prompt_for(self, "act")]
@@ -50,6 +57,8 @@ class ActOnInvoice(Tool):
             "reason": words(200),
         }
         said = await reading.read(turn, self.prompts()[0], record({"do": one_of(_DEEDS)}, offered))
+        if said["do"] in ("approve", "delete"):
+            raise Refused(f"invoice.cannot_{said['do']}")
         values = {figure.written: abs(figure.value) for figure in figures}
         wish = said | {key: values[said[key]] for key in ("amount", "percent") if key in said}
         try:

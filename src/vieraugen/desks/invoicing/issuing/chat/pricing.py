@@ -17,7 +17,10 @@ class SaveArticleTool(Tool):
     name = "save_article"
     agent = "crm_agent"
     description = "Add an article to our price list, or change its price."
-    requests = ("Neuer Artikel: Anfahrt, 35 €",)
+    requests = (
+        "Neuer Artikel: Anfahrt, 35 €",
+        "put Backup Check on the price list, 90 euros",
+    )
 
     def prompts(self) -> list[Prompt]:
         return [reading.prompt_for(self, "article")]

@@ -70,7 +70,8 @@ async def _use(turn: Turn, step: Step, done: Progress) -> None:
     except (BadInput, Forbidden, NotFound, Refused) as error:
         outcome, done.halted = Outcome([Paragraph(error.text, "warning")]), True
     if outcome.instead:
-        return await _use(turn, Step(turn.ctx.registry.tools[outcome.instead], step.request), done)
+        await _use(turn, Step(turn.ctx.registry.tools[outcome.instead], step.request), done)
+        return
     arguments, notes = to_jsonable_python([outcome.arguments, outcome.notes])
     use = ToolUse(tool.name, arguments, step.request, notes, outcome.asks_back)
     done.uses.append(use)

@@ -40,8 +40,10 @@ def of(ctx: Context) -> list[Step]:
     return sorted(found, key=lambda step: get_args(Stage).index(step.stage))
 
 
-def next_for(ctx: Context, db: Db) -> Step | None:
-    """What to remind an administrator of, unless they have asked for no more reminders."""
+def reminder(ctx: Context, db: Db, path: str) -> Step | None:
+    """An administrator's next step, for the inbox and the pages that steps lead to."""
+    if path != "/" and all(path != step.link for step in of(ctx)):
+        return None
     marks = HomeMarks.load(db)
     if marks.demo or marks.guide_hidden or not ctx.may(OFFICE, "administer"):
         return None

@@ -23,7 +23,8 @@ def demo(ctx, tmp_path, monkeypatch):
 
 def test_steps_tick_themselves_and_then_the_reminder_goes(office, web, model, smtp):
     assert ticked(web) == {"mail"}
-    assert "Enter your company details" in web.get("/").text
+    assert "Next step: Enter your company details" in web.get("/").text
+    assert "Next step" in web.get("/settings/mail").text
 
     firm.set_up(office)
     model.will_say("Hello")

@@ -15,7 +15,7 @@ from vieraugen.surfaces.operations.prices import dollars
 @on_both_databases
 def test_calls_in_runs_and_in_the_background_are_each_counted_once(office, ctx, model, web):
     assert "No model was called" in web.get("/operations/usage").text
-    model.will_say({"tools": []}, "Hello.", "Sorted.")
+    model.will_say({"tools": ["chat"]}, "Hello.", "Sorted.")
     answer = office.ask("Hello")
     block_on(Metered(ctx, "triage_agent").complete(Prompt("Sort.", "A mail")))
 

@@ -97,7 +97,7 @@ def fragment(request: Request, template: str, **values: object) -> str:
         with site.ctx.store.read() as db:
             waiting = cards.proposals.c.status.in_(["open", "failed"]) & proposals.visible(site.ctx)
             count = db.scalar(sa.select(sa.func.count()).where(waiting))
-            step = steps.next_for(site.ctx, db) if request.url.path == "/" else None
+            step = steps.reminder(site.ctx, db, request.url.path)
             return {"demo": HomeMarks.load(db).demo, "waiting": count, "next_step": step}
 
     here = [link.href for link in site.links if f"{request.url.path}/".startswith(f"{link.href}/")]

@@ -94,7 +94,7 @@ def test_a_body_of_unstated_length_is_cut_off_at_the_limit(api):
 
 
 def test_unknown_paths_and_methods_have_the_same_shape(api):
-    assert code_of(api.get("/nothing")) == (404, "not_found")
+    assert code_of(api.get("/no%0Athing")) == (404, "not_found")
     refused = api.delete("/proposals/1")
     assert (*code_of(refused), refused.headers["allow"]) == (
         405,

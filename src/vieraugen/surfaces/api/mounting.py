@@ -1,10 +1,11 @@
 """Puts the HTTP API and the MCP server into `serve`. Each is loaded when it is first called."""
 
+import re
 from pathlib import Path
 
 from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
 from vieraugen.core.context import Context
@@ -14,8 +15,10 @@ from vieraugen.surfaces.web.login import logged_in
 
 
 def mount(app: FastAPI, ctx: Context) -> None:
-    app.mount("/api/v1", Gate(ctx, _api))
-    app.routes.append(Route("/mcp", Gate(ctx, _mcp)))
+    api = Mount("/api/v1", Gate(ctx, _api))
+    # Otherwise a path with an encoded line break would get the pages' error, as HTML.
+    api.path_regex = re.compile(api.path_regex.pattern, re.DOTALL)
+    app.routes.extend([api, Route("/mcp", Gate(ctx, _mcp))])
     app.mount("/static/api", StaticFiles(directory=Path(__file__).with_name("static")))
     app.include_router(reference.router, dependencies=[Depends(logged_in)])
 

@@ -1,5 +1,6 @@
 """The OpenAPI 3.1 document, from the endpoints' types."""
 
+import json
 from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
@@ -55,13 +56,16 @@ def document(registry: Registry) -> Json:
     schemas = definitions["$defs"]
     paths: Json = {}
     for endpoint in endpoints:
-        arguments = schemas[name_of(references[endpoint.arguments, "validation"])]
+        arguments = schemas[_name_of(references[endpoint.arguments, "validation"])]
         result = references.get((endpoint.result, "serialization"), {})
         path = PREFIX + endpoint.path.replace(":path}", "}")
         paths.setdefault(path, {})[endpoint.method.lower()] = _operation(
             endpoint, arguments, result
         )
     problem = {"application/json": {"schema": references[Problem, "serialization"]}}
+    # Records of arguments are written out where they are used.
+    written = json.dumps([paths, schemas, problem])
+    named = {name: schema for name, schema in schemas.items() if f'{_SCHEMAS}{name}"' in written}
     return {
         "openapi": "3.1.0",
         "info": {"title": "Vieraugen", "version": version("vieraugen")},
@@ -70,12 +74,12 @@ def document(registry: Registry) -> Json:
         "components": {
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
             "responses": {s: {"description": d, "content": problem} for s, d in _ERRORS.items()},
-            "schemas": schemas,
+            "schemas": named,
         },
     }
 
 
-def name_of(reference: Json) -> str:
+def _name_of(reference: Json) -> str:
     return str(reference["$ref"]).removeprefix(_SCHEMAS)
 
 

@@ -7,7 +7,7 @@ from vieraugen.core.records import Line
 from vieraugen.desks.claims.triage import lines, results, sorting
 from vieraugen.desks.claims.triage.lines import MailLine, WholeMail
 from vieraugen.errors import BadInput
-from vieraugen.services.mail import intake, mailbox
+from vieraugen.services.mail import mailbox
 from vieraugen.surfaces.api.arguments import ById, Uploaded
 from vieraugen.surfaces.api.endpoints import Endpoints
 from vieraugen.surfaces.api.paging import Order, Page, Paging
@@ -47,6 +47,8 @@ class ImportedMail(WholeMail):
 @endpoints.post("/mail/import", "propose")
 def mail_import(ctx: Context, given: Uploaded) -> ImportedMail:
     """Import an .eml or .msg file. A mail that is known is not added again."""
+    from vieraugen.services.mail import intake
+
     [imported] = intake.import_files(ctx, [(given.file.name, given.file.content)])
     if imported.error:
         raise BadInput(imported.error)

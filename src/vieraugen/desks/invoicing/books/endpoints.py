@@ -1,5 +1,6 @@
 """`/books`, `/payments`, `/reminders` and `/datev`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -55,11 +56,12 @@ def open_items_list(ctx: Context, given: OpenItemFilter) -> Page[OpenItemLine]:
 class BooksOverview:
     """Revenue is net, and what is owed gross.
 
+    Each of `largest_customers` is a name and its revenue.
     `owed_by_age` is what is not yet due, overdue by up to 30, 60 and 90 days, and older.
     """
 
     revenue_by_month: dict[date, Decimal]
-    largest_customers: list[tuple[str, Decimal]]
+    largest_customers: Sequence[Sequence[str | Decimal]]
     owed_by_age: list[Decimal]
     revenue_this_year: Decimal
     owed: Decimal

@@ -71,7 +71,7 @@ def _scaled(bars: Sequence[Bar], room: float) -> Iterator[tuple[Bar, float, floa
 
 
 def _cut(label: str, room: float) -> str:
-    lines = textwrap.wrap(label, int(room // _CHARACTER)) or [""]
+    lines = textwrap.wrap(label, int(room // _CHARACTER) - 2) or [""]
     return lines[0] + ("…" if lines[1:] else "")
 
 

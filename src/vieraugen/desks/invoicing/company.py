@@ -8,10 +8,11 @@ from pydantic import Field, field_validator
 from vieraugen.core.actions import Stakes
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import Preferences
-from vieraugen.core.records import Line
+from vieraugen.core.records import Line, Prose
 from vieraugen.core.team import policies
 from vieraugen.desks.invoicing import numbering
-from vieraugen.errors import BadInput, Refused
+from vieraugen.errors import Refused
+from vieraugen.services.contacts.countries import country_code
 from vieraugen.store.database import Db
 
 CHANGE_ACCOUNT = "company.iban"
@@ -43,8 +44,9 @@ class Company(Preferences):
     number_format: Line = "RE-{YYYY}-{NNNN}"
     first_number: Annotated[int, Field(ge=1, le=10**9)] = 1
     offer_format: Line = "AN-{YYYY}-{NNNN}"
+    standard_note: Prose = ""
 
-    @field_validator("iban", "bic", "vat_id", "country")
+    @field_validator("iban", "bic", "vat_id")
     @classmethod
     def _compact(cls, value: str) -> str:
         return "".join(value.split()).upper()
@@ -52,9 +54,7 @@ class Company(Preferences):
     @field_validator("country")
     @classmethod
     def _a_country_code(cls, value: str) -> str:
-        if not (len(value) == 2 and value.isascii() and value.isalpha()):
-            raise BadInput("company.bad_country", value=value)
-        return value
+        return country_code(value)
 
     @field_validator("number_format", "offer_format")
     @classmethod

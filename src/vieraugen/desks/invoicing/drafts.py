@@ -2,7 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -38,6 +38,13 @@ class LineDraft(Record):
 class SaleDraft(Record):
     """What invoices and offers share. What is left out comes from the contact or the company."""
 
+    rarely_needed: ClassVar[tuple[str, ...]] = (
+        "vat_case",
+        "exemption_reason",
+        "buyer_reference",
+        "language",
+    )
+
     buyer: NameOrId
     lines: Annotated[list[LineDraft], Field(min_length=1, max_length=MOST_LINES)]
     prices_are_gross: bool = False
@@ -67,6 +74,11 @@ class InvoiceDraft(SaleDraft):
     A correction or credit note `refers_to` an invoice's number, a final invoice `deducts` its
     instalments' numbers, and `offer` is the number of the offer that was accepted.
     """
+
+    rarely_needed = (
+        *SaleDraft.rarely_needed,
+        *("issue_date", "order_number", "kind", "refers_to", "deducts", "offer", "format", "iban"),
+    )
 
     issue_date: Day | None = None
     supply_date: Day | None = None

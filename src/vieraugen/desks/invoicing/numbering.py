@@ -47,7 +47,8 @@ def next_number(db: Db, table: sa.Table, number_format: str, day: date, first: i
     series = _COUNTER.sub("{N}", _dated(number_format, day))
     last = db.scalar(sa.select(sa.func.max(table.c.counter)).where(table.c.series == series))
     if last is None:
-        last = 0 if _any(db, table.c.number_format == number_format) else first - 1
+        is_chosen = first > 1 and not _any(db, table.c.number_format == number_format)
+        last = first - 1 if is_chosen else _last_taken_over(db, table, series)
     counter = last + 1
     # An invoice taken over from another program may hold the number already.
     while _any(db, table.c.number == written(number_format, day, counter)):
@@ -63,6 +64,16 @@ def named(table: sa.Table, said: str) -> sa.ColumnElement[bool]:
 
 def written(number_format: str, day: date, counter: int) -> str:
     return _COUNTER.sub(lambda n: str(counter).zfill(len(n[1])), _dated(number_format, day))
+
+
+def _last_taken_over(db: Db, table: sa.Table, series: str) -> int:
+    """Where the firm's former program left off in this series."""
+    before, after = series.split("{N}")
+    theirs = sa.select(table.c.number).where(table.c.counter.is_(None))
+    shape = re.compile(f"{re.escape(before)}([0-9]{{1,9}}){re.escape(after)}")
+    return max(
+        (int(found[1]) for found in map(shape.fullmatch, db.scalars(theirs)) if found), default=0
+    )
 
 
 def _dated(number_format: str, day: date) -> str:

@@ -93,6 +93,8 @@ def terms(invoice: Issued) -> Text:
         parts = [say("letter.nothing_due")]
     else:
         parts = [say("letter.pay_by", amount=money(invoice.amount_due), date=invoice.due_date)]
+        if invoice.kind == "correction":
+            parts.append(say("letter.less_what_was_paid"))
         if invoice.skonto_percent and invoice.skonto_days:
             less = invoice.amount_due - percent_of(invoice.amount_due, invoice.skonto_percent)
             until = invoice.issue_date + timedelta(invoice.skonto_days)

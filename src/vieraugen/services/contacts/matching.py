@@ -38,7 +38,7 @@ class Match:
 
 
 def match(db: Db, written_name: str) -> Match:
-    """Also takes a contact's `label`, its id or its e-mail address."""
+    """Also takes a contact's `label`, its e-mail address, its id, or else its customer number."""
     written = written_name.strip()[:400]
     name = Name.read(written)
     if same := _identified(db, written) or _same_name(db, written, name):
@@ -72,7 +72,7 @@ def _identified(db: Db, written: str) -> list[Contact]:
         try:
             return [table.load(db, int(number[1] or number[2]))]
         except NotFound:
-            return []
+            return table.where(db, contacts.c.customer_number == written, limit=MOST_CANDIDATES)
     return table.by_email(db, written) if "@" in written else []
 
 

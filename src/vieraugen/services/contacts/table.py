@@ -1,6 +1,8 @@
 """Contacts in the database. Callers see to it that a change is a person's act, and on record."""
 
+import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,6 +17,7 @@ from vieraugen.store.database import Db
 
 # DATEV's debtor accounts, where ledger accounts have four digits.
 FIRST_DEBTOR, LAST_DEBTOR = 10_000, 69_999
+_ACCOUNT = re.compile("[1-6][0-9]{4}")
 
 contacts = sa.Table(
     "contacts",
@@ -54,24 +57,37 @@ def add(db: Db, details: ContactDetails) -> int:
 
 
 def add_all(db: Db, several: Sequence[ContactDetails]) -> list[int]:
-    """A contact that comes without a debtor account gets the next one, while there are any."""
     if not several:
         return []
     names = [Name.read(details.name) for details in several]
     rows = list(map(_row, several, names))
-    account = contacts.c.debtor_account
-    highest = db.scalar(sa.select(sa.func.max(account)).where(account <= LAST_DEBTOR))
-    given = [d.debtor_account for d in several if d.debtor_account]
-    taken = max([highest or FIRST_DEBTOR, *(a for a in given if a <= LAST_DEBTOR)])
-    free = iter(range(taken + 1, LAST_DEBTOR + 1))
-    for row in rows:
-        row["debtor_account"] = row["debtor_account"] or next(free, None)
+    _open_accounts(db, rows)
     # Asked to return the ids in order, SQLite would insert the rows one by one.
     last_id = db.scalar(sa.select(sa.func.max(contacts.c.id))) or 0
     insert_all(db, contacts, list(rows[0]), [tuple(row.values()) for row in rows])
     ids = list(db.scalars(sa.select(contacts.c.id).where(contacts.c.id > last_id).order_by("id")))
     _index(db, zip(ids, several, names, strict=True))
     return ids
+
+
+def _open_accounts(db: Db, rows: Sequence[dict[str, Any]]) -> None:
+    """Gives a debtor account to each row that has none, while there are any.
+
+    Many programs use the customer number as the account, and the tax adviser knows it as that.
+    """
+    account = contacts.c.debtor_account
+    taken = {FIRST_DEBTOR, *db.scalars(sa.select(account).where(account <= LAST_DEBTOR))}
+    taken |= {row["debtor_account"] for row in rows if row["debtor_account"]}
+    for row in rows:
+        number = row["customer_number"]
+        if not row["debtor_account"] and _ACCOUNT.fullmatch(number) and int(number) not in taken:
+            row["debtor_account"] = int(number)
+            taken.add(int(number))
+    after_highest = max(number for number in taken if number <= LAST_DEBTOR) + 1
+    in_order = chain(range(after_highest, LAST_DEBTOR + 1), range(FIRST_DEBTOR, after_highest))
+    free = (number for number in in_order if number not in taken)
+    for row in rows:
+        row["debtor_account"] = row["debtor_account"] or next(free, None)
 
 
 def update(db: Db, contact_id: int, details: ContactDetails) -> None:

@@ -1,7 +1,7 @@
 """Forms derived from records: their fields for a template, and the way back from what was posted.
 
 A field's `json_schema_extra` may name a `widget`: `textarea`, `hidden`, or `document` for the id
-or ids of stored documents.
+or ids of stored documents. The fields that a record names as `rarely_needed` are folded away.
 """
 
 import json
@@ -42,11 +42,21 @@ class Field:
 class Form:
     def __init__(self, ctx: Context, record: type[BaseModel]) -> None:
         self._ctx, self._schema = ctx, record.model_json_schema()
+        self._rare: Sequence[str] = getattr(record, "rarely_needed", ())
 
     def fields(
         self, values: Mapping[str, Any], suggestions: Mapping[str, Sequence[str]] | None = None
     ) -> list[Field]:
-        return self._fields(self._schema, values, "", suggestions or {})
+        fields = self._fields(self._schema, values, "", suggestions or {})
+        if not self._rare:
+            return fields
+        properties = self._schema["properties"]
+        in_use = any(
+            values.get(n) and values[n] != properties[n].get("default") for n in self._rare
+        )
+        more = Field("", "group", say("web.more_fields"), None, required=False, value=in_use)
+        more.fields = [entry for entry in fields if entry.name in self._rare]
+        return [*(entry for entry in fields if entry.name not in self._rare), more]
 
     def read(self, posted: FormData) -> dict[str, Any]:
         """What was typed, with empty fields left out, so that their defaults apply."""

@@ -43,3 +43,17 @@ def test_a_number_that_another_invoice_has_stops_the_whole_import(firm):
     with pytest.raises(BadInput, match=r"row 3.*another invoice"):
         firm.books.import_invoices(upload(OLD.replace("0002", "0001")))
     assert firm.owed() == {}
+
+
+@pytest.mark.parametrize(("first_number", "number"), [(1, "RE0414"), (500, "RE0500")])
+def test_numbers_carry_on_where_the_old_program_left_off(firm, first_number, number):
+    firm.books.import_invoices(upload(OLD.replace("-2026-0001", "0413").replace("-2026-", "")))
+    firm.office.configure("company", {"number_format": "RE{NNNN}", "first_number": first_number})
+    assert firm.bill(1) == number
+
+
+@pytest.mark.parametrize("placeholder", ["n/a", "-", "#DIV/0!"])
+def test_a_placeholder_for_the_customer_number_does_not_join_two_customers(firm, placeholder):
+    rows = [f"{n};{n};{placeholder};05.01.2026;100,00;119,00;offen" for n in ("Falk", "Weber")]
+    file = upload("\n".join(["Nr.;Kunde;Kundennummer;Datum;Netto;Brutto;Status", *rows]))
+    assert firm.books.import_invoices(file).new_contacts == ["Falk", "Weber"]

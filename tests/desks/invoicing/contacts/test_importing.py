@@ -94,3 +94,15 @@ def test_the_commands_print_the_published_fields(cli, tmp_path):
     assert {"name", "email", "street", "postcode", "city", "country", "vat_id"} <= set(
         imported.lines[0]
     )
+
+
+def test_a_customer_number_finds_the_contact_and_is_its_debtor_account_if_it_can_be(firm):
+    rows = "Firma;Kundennummer\nFalk;10250\nWeber;10001\nZeder;K-7\n"
+    firm.office.contacts.import_file(upload(rows))
+    accounts = [firm.office.contacts.get(c).debtor_account for c in ("10250", "Weber", "Zeder")]
+    assert accounts == [10250, 10251, 10252]
+
+
+def test_an_addition_to_the_address_stays_with_the_street(office):
+    office.contacts.import_file(upload("Firma;Straße;Adresszusatz\nFalk;Ringweg 3;Hinterhaus\n"))
+    assert office.contacts.get("Falk").street == "Ringweg 3, Hinterhaus"

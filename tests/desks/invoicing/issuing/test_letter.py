@@ -6,7 +6,7 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from tests.desks.invoicing.issuing.firm import approve, cancel, issue, latest, line
+from tests.desks.invoicing.issuing.firm import approve, cancel, issue, latest, line, propose
 from vieraugen.desks.invoicing.issuing.letterhead import set_logo
 from vieraugen.errors import BadInput
 from vieraugen.services.tables import Upload
@@ -81,3 +81,26 @@ def test_verapdf_accepts_the_pdfs(office):
     command = ["verapdf", "--flavour", "3b", "--format", "text", "--verbose", *files]
     report = subprocess.run(command, capture_output=True, text=True).stdout
     assert report.count("PASS ") == len(files), report
+
+
+def test_a_correction_does_not_invite_paying_twice(office):
+    corrected = issue(office, line("700"), kind="correction", refers_to=issue(office).number)
+    text = pages(office, corrected)[0].get_text_bounded()
+    assert "schon gezahlt" in " ".join(text.split()) and "GiroCode" not in text
+
+
+@pytest.mark.parametrize(
+    ("quantity", "language", "unit"),
+    [(1, "de", "Stunde"), (3, "de", "Stunden"), (3, "en", "hours")],
+)
+def test_an_articles_unit_fits_the_quantity_and_the_language(office, quantity, language, unit):
+    article = {"name": "Montage", "unit": "Stunde", "unit_price": 68}
+    approve(office, office.proposals.create("article.save", article))
+    card = propose(office, {"description": "Montage", "quantity": quantity}, language=language)
+    assert card.payload["lines"][0]["unit"] == unit
+
+
+def test_the_usual_closing_text_gives_way_to_an_invoices_own_note(office):
+    office.configure("company", {"standard_note": "Es gelten unsere AGB."})
+    notes = [propose(office, note=note).payload["note"] for note in ("", "Danke")]
+    assert notes == ["Es gelten unsere AGB.", "Danke"]

@@ -15,6 +15,7 @@ from vieraugen.desks.invoicing import invoices
 from vieraugen.desks.invoicing.books import balances
 from vieraugen.desks.invoicing.books.payments import CENT, payments
 from vieraugen.desks.invoicing.company import Company
+from vieraugen.desks.invoicing.contacts.spreadsheets import customer_number
 from vieraugen.desks.invoicing.drafts import Percent
 from vieraugen.desks.invoicing.uploads import FileGiven, read_upload
 from vieraugen.errors import BadInput, NotFound
@@ -231,7 +232,8 @@ class _Importer:
         return True
 
     def _customer(self, row: Row) -> Contact:
-        key = (" ".join(row.values["customer"].split()), row.values.get("customer_number") or "")
+        number = customer_number(row.values.get("customer_number") or "")
+        key = (" ".join(row.values["customer"].split()), number)
         if key not in self._customers:
             self._customers[key] = self._find_or_add(row, *key)
         return self._customers[key]

@@ -1,7 +1,9 @@
 """Importing an address book: all of it or none, and twice changes nothing."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from vieraugen.core import audit
@@ -102,6 +104,17 @@ class _Book:
         self.notes.append(join([entry.place(), text], ": "))
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """The collector would walk all entries again and again, and find nothing to free."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_cycle_collection()
 def import_contacts(
     ctx: Context,
     file: FileGiven,

@@ -50,6 +50,7 @@ FIELDS = [
         Billing Street, Adresse, Anschrift, Address""",
     ),
     _field("house_number", "Hausnummer, Hausnr."),
+    _field("address_line_2", "Adresszusatz, Adresszusatz 1, Address Line 2"),
     _field(
         "postcode",
         """PLZ, PLZ 1, Postleitzahl, Postleitzahl geschäftlich, Business Postal Code, Postal Code,
@@ -88,6 +89,16 @@ _ADDRESS = ("street", "postcode", "city", "country")
 _DAYS = re.compile(
     r"[a-z ]*(\d+)(?:[.,]0+)? ?(?:tagen?|days?|t|d)?\.?,?(?: netto| net| ohne abzug)?", re.I
 )
+_NEVER_PROSE = (
+    "email",
+    "phone",
+    "mobile",
+    "vat_id",
+    "leitweg_id",
+    "payment_days",
+    "debtor_account",
+)
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _NO_TERMS = {"sofort", "immediately", "due on receipt"}
 
 
@@ -105,6 +116,7 @@ def entries(table: Table) -> Iterator[Entry]:
 
 def _values(table: Table, row: Row) -> dict[str, str]:
     cells = _NO_CELLS | {name: cell for name, cell in row.values.items() if cell}
+    cells |= {name: "" for name in _NEVER_PROSE if cells[name].casefold() in MISSING}
     if not any(cells[part] for part in _ADDRESS[:3]):
         cells |= {part: cells[f"home_{part}"] or cells[part] for part in _ADDRESS}
     try:
@@ -113,10 +125,18 @@ def _values(table: Table, row: Row) -> dict[str, str]:
         raise table.error(row.number, "payment_days", error.text) from None
     return cells | {
         "person": _person(cells),
-        "street": f"{cells['street']} {cells['house_number']}",
+        "street": f"{cells['street']} {cells['house_number']}\n{cells['address_line_2']}",
         "phone": cells["phone"] or cells["mobile"],
         "payment_days": days,
+        "customer_number": customer_number(cells["customer_number"]),
     }
+
+
+def customer_number(cell: str) -> str:
+    """Without what a spreadsheet adds. A placeholder must not make strangers one customer."""
+    if cell.casefold() in MISSING or _SPREADSHEET_ERROR.fullmatch(cell):
+        return ""
+    return re.sub(r"^([0-9]+)[.,]00?$", r"\1", cell)
 
 
 def _person(cells: Mapping[str, str]) -> str:
@@ -130,7 +150,7 @@ def _person(cells: Mapping[str, str]) -> str:
 def _days(written: str) -> str:
     if written.lower() in _NO_TERMS:
         return "0"
-    if written.casefold() in MISSING:
+    if not written:
         return ""
     if days := _DAYS.fullmatch(written):
         return days[1]

@@ -40,7 +40,7 @@ class _Issue(Action[D, Invoice]):
         yield Stakes(payload.total_gross, payload.currency)
 
     def summary(self, payload: Invoice) -> Text:
-        return card.summary(payload)
+        return card.summary_with_period(payload)
 
     def preview(self, payload: Invoice) -> Sequence[Block]:
         return card.preview(payload)

@@ -14,6 +14,12 @@ def summary(invoice: Invoice) -> Text:
     return say("invoice.summary", kind=kind, buyer=invoice.buyer.name, amount=amount)
 
 
+def summary_with_period(invoice: Invoice) -> Text:
+    """Tells apart the proposals of a recurring invoice, which differ in nothing else."""
+    period = [wording.supply(invoice)[1]] if invoice.supply_end else []
+    return join([summary(invoice), *period])
+
+
 def preview(invoice: Invoice) -> list[Block]:
     """The lines go without their numbers, which a narrow panel has no room for."""
     cells = (wording.line_cells(0, line)[1:] for line in invoice.lines)

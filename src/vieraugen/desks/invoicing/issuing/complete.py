@@ -13,6 +13,7 @@ from vieraugen.desks.invoicing.drafts import (
     OfferDraft,
     SaleDraft,
 )
+from vieraugen.desks.invoicing.output import units
 from vieraugen.desks.invoicing.snapshot import Buyer, Earlier, Invoice, Position, Seller, total
 from vieraugen.errors import BadInput
 from vieraugen.services import contacts
@@ -28,6 +29,7 @@ def invoice(db: Db, draft: InvoiceDraft) -> Invoice:
         sale["seller"] = sale["seller"].model_copy(update={"iban": _compact(draft.iban)})
     if draft.kind == "credit_note":
         sale |= {"due_in_days": 0, "skonto_percent": None, "skonto_days": None}
+        sale["note"] = draft.note
     return Invoice(
         **sale,
         kind=draft.kind,
@@ -72,7 +74,7 @@ def _sale(
     company, gross = Company.load(db), draft.prices_are_gross
     case, language = draft.vat_case or company.vat_case, draft.language or contact.language
     usual_rate = company.vat_rate if case == "standard" else Decimal(0)
-    lines = [_line(db, line, case, usual_rate, gross) for line in draft.lines]
+    lines = [_line(db, line, case, usual_rate, gross, language) for line in draft.lines]
     lines += [line for earlier in deducts for line in _deductions(earlier, language, gross)]
     discount = amounts.quoted_discount(lines, draft.discount_percent, draft.discount_amount)
     shares = amounts.vat_breakdown(lines, discount, gross)
@@ -101,12 +103,14 @@ def _sale(
         "skonto_days": draft.skonto_days or None,
         "buyer_reference": draft.buyer_reference or contact.leitweg_id,
         "deducts": deducts,
-        "note": draft.note,
+        "note": draft.note or company.standard_note,
         "language": language,
     }
 
 
-def _line(db: Db, line: LineDraft, case: vat.VatCase, usual_rate: Decimal, gross: bool) -> Position:
+def _line(
+    db: Db, line: LineDraft, case: vat.VatCase, usual_rate: Decimal, gross: bool, language: Language
+) -> Position:
     description, unit, price = line.description, line.unit, line.unit_price
     rate = usual_rate if line.vat_rate is None else line.vat_rate
     if price is None:
@@ -115,7 +119,8 @@ def _line(db: Db, line: LineDraft, case: vat.VatCase, usual_rate: Decimal, gross
             raise BadInput("invoice.no_price", description=description)
         if case == "standard" and line.vat_rate is None and article.vat_rate is not None:
             rate = article.vat_rate
-        description, unit = f"{article.name}\n{article.description}", unit or article.unit
+        description = f"{article.name}\n{article.description}"
+        unit = unit or units.counted(article.unit, line.quantity, language)
         price = article.unit_price + (amounts.percent_of(article.unit_price, rate) if gross else 0)
     taxed = (vat.category_of(case, rate), rate)
     return amounts.position(

@@ -88,6 +88,10 @@ def invoice(request: Request, ctx: Ctx, id: int) -> Response:
         first_id, issued = invoices.entry(db, id).first_id, invoices.snapshot(db, id)
         entry, first = listing.one(db, ctx.today(), id), listing.one(db, ctx.today(), first_id)
         chain = invoices.chain(db, first_id)
+        instalments = [
+            invoices.entry(db, earlier.id) for earlier in (issued.deducts if issued else ())
+        ]
+        final = invoices.deducted_by(db, id)
         paid = payments.newest(db, payments.payments.c.invoice_id == first_id)
         files = [(file, documents.name_of(db, file)) for file in invoices.files(db, id)]
     return render(
@@ -97,7 +101,7 @@ def invoice(request: Request, ctx: Ctx, id: int) -> Response:
         first=first,
         kind_name=wording.kind_name,
         blocks=card.preview(issued) if issued else [],
-        related=[link for link in chain if link.id != id],
+        related=[link for link in (*instalments, *chain, final) if link and link.id != id],
         paid=paid,
         files=files,
         changeable=entry.kind not in CREDITS and all(e.kind != "cancellation" for e in chain),

@@ -48,10 +48,11 @@ def as_svg(png: bytes) -> str:
 
 
 def giro_code(invoice: Issued) -> str:
-    """Empty where there is nothing to transfer."""
+    """Empty where there is nothing to transfer, or where some of it may have been paid already."""
     import segno
 
-    seller, payable = invoice.seller, not invoice.credits and invoice.kind != "offer"
+    seller = invoice.seller
+    payable = not invoice.credits and invoice.kind not in ("offer", "correction")
     if not (payable and seller.iban and 0 < invoice.amount_due <= _LARGEST_TRANSFER):
         return ""
     header = ["BCD", "002", "1", "SCT"]  # version 2, UTF-8, a SEPA credit transfer

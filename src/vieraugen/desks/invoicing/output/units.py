@@ -1,5 +1,9 @@
 """Units as people write them, and their codes in UN/ECE Recommendations 20 and 21."""
 
+from decimal import Decimal
+
+from vieraugen.texts import Language
+
 _SPELLINGS = {
     "H87": "stück stk st piece pieces pc pcs",
     "MIN": "minute minuten min minutes",
@@ -27,11 +31,30 @@ _CODES = {
     word: code for code, words in _SPELLINGS.items() for word in [code.lower(), *words.split()]
 }
 _ONE = "C62"
+# German and English, each for one and for several.
+_INFLECTED = [
+    ("Stück", "Stück", "piece", "pieces"),
+    ("Minute", "Minuten", "minute", "minutes"),
+    ("Stunde", "Stunden", "hour", "hours"),
+    ("Tag", "Tage", "day", "days"),
+    ("Woche", "Wochen", "week", "weeks"),
+    ("Monat", "Monate", "month", "months"),
+    ("Jahr", "Jahre", "year", "years"),
+]
 
 
 def unit_code(unit: str) -> str:
     """Any other unit is printed as written, and counted as "one" in the XML."""
     return _CODES.get(unit.lower().rstrip("."), _ONE)
+
+
+def counted(unit: str, quantity: Decimal, language: Language) -> str:
+    """An article's unit as it reads after the quantity: "3 Stunden", "1 hour"."""
+    for forms in _INFLECTED:
+        if unit in forms:
+            one, several = forms[:2] if language == "de" else forms[2:]
+            return one if abs(quantity) == 1 else several
+    return unit
 
 
 def is_unit(word: str) -> bool:

@@ -99,6 +99,7 @@ _NEVER_PROSE = (
     "debtor_account",
 )
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+_WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]00?")
 _NO_TERMS = {"sofort", "immediately", "due on receipt"}
 
 
@@ -136,7 +137,8 @@ def customer_number(cell: str) -> str:
     """Without what a spreadsheet adds. A placeholder must not make strangers one customer."""
     if cell.casefold() in MISSING or _SPREADSHEET_ERROR.fullmatch(cell):
         return ""
-    return re.sub(r"^([0-9]+)[.,]00?$", r"\1", cell)
+    whole = _WHOLE_NUMBER.fullmatch(cell)
+    return whole[1] if whole else cell
 
 
 def _person(cells: Mapping[str, str]) -> str:

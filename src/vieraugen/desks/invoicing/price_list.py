@@ -8,6 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from vieraugen.core import audit
 from vieraugen.core.context import Context
 from vieraugen.core.records import field_label, parse
+from vieraugen.core.team import policies
 from vieraugen.desks.invoicing import articles
 from vieraugen.desks.invoicing.articles import Article
 from vieraugen.desks.invoicing.company import Company
@@ -59,8 +60,7 @@ def import_articles(
     overwrite: bool = False,
 ) -> ArticlesImported:
     """An article is known by its name, and changes only with `overwrite`."""
-    ctx.require_person()
-    ctx.require("invoicing", "approve")
+    policies.guard_import(ctx, articles.SaveArticle.name)
     table = tables.read(read_upload(file), FIELDS, mapping, conventions)
     if "gross_price" not in table.mapping:
         table.require("unit_price")

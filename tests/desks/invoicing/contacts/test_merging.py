@@ -39,3 +39,7 @@ def test_two_contacts_that_both_have_invoices_stay_apart(firm):
     card = merge(firm, "Müller GmbH", "Müller Bau AG")
     assert (doubts(card), card.blocked) == ({"merge-both-billed"}, True)
     assert doubts(merge(firm, 3, 3)) == {"merge-same"}
+
+
+def test_merging_contacts_whose_names_share_no_word_is_flagged(firm):
+    assert doubts(merge(firm, "Alpen", "Müller Bau AG")) == {"merge-unlike"}

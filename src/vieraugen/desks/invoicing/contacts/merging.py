@@ -17,6 +17,7 @@ from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.desks.invoicing.offers import offers
 from vieraugen.services import contacts
 from vieraugen.services.contacts import Contact, ContactDetails
+from vieraugen.services.contacts.names import Name
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, say, verbatim
 
@@ -108,6 +109,8 @@ def _obstacles(db: Db, merger: Merger) -> Iterator[Finding]:
         yield Finding.error("merge-same", "duplicate")
     elif _has_documents(db, merger.removed):
         yield Finding.error("merge-both-billed")
+    if set(Name.read(keep.name).words).isdisjoint(Name.read(duplicate.name).words):
+        yield Finding.warning("merge-unlike")
     if keep.vat_id and duplicate.vat_id and keep.vat_id != duplicate.vat_id:
         yield Finding.warning("merge-two-vat-ids")
 

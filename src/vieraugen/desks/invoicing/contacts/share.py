@@ -46,7 +46,9 @@ class ContactShare(Share):
             )
             if own:
                 # Cards from before a change of name or address have neither of today's.
-                about = cards.proposals.c.action.in_(("contact.create", "contact.update"))
+                about = cards.proposals.c.action.in_(
+                    ("contact.create", "contact.update", "contact.merge")
+                )
                 yield from cards_where(ctx, db, about, cards.proposals.c.record_id == contact.id)
 
     def erase(self, ctx: Context, db: Db, person: Person, going: Going) -> Iterable[int]:

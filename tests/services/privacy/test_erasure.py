@@ -11,11 +11,16 @@ import sqlalchemy as sa
 
 from tests.services.mail import letters
 from tests.support import firm
+from tests.support.bills import e_invoice
 from tests.support.people import person
 from tests.support.postgres import on_both_databases
 from vieraugen.core import actors, audit, runs
 from vieraugen.core.idempotency import idempotency_keys
 from vieraugen.desks.claims.reports import saved
+from vieraugen.desks.exercises import demo_bank
+from vieraugen.desks.exercises.estate import save_assets
+from vieraugen.desks.exercises.play.demo import play_through
+from vieraugen.desks.exercises.play.records import attendees
 from vieraugen.errors import BadInput, Forbidden, Refused
 from vieraugen.services.documents import documents
 from vieraugen.services.query.query import Query
@@ -39,16 +44,21 @@ def receive(office, **parts):
     letters.receive(office, letters.letter(**parts))
 
 
-def tables_with_traces(ctx):
+def tables_with_traces(ctx, traces=TRACES):
     """Every table that the database has, also those of the full-text index."""
     found = set()
     with ctx.store.read() as db:
         for table in sa.inspect(db).get_table_names():
             for row in db.exec_driver_sql(f'SELECT * FROM "{table}"'):
                 cells = (c if isinstance(c, bytes) else str(c).encode() for c in row)
-                if any(trace in cell.lower() for cell in cells for trace in TRACES):
+                if any(trace in cell.lower() for cell in cells for trace in traces):
                     found.add(table)
     return found
+
+
+def erase_twelve_years_on(ctx):
+    later = Proposals(replace(ctx, now=lambda: ctx.now() + timedelta(days=12 * 366)))
+    return later.approve(later.create("person.erase", WHO).id, revision=1)
 
 
 def fates(card):
@@ -155,18 +165,29 @@ def test_what_the_law_says_to_keep_stays_and_the_card_says_until_when(office, ct
     left = {table for table in tables_with_traces(ctx) if not table.startswith("search_passages")}
     assert {"invoices", "offers", "mails"} <= left <= by_law
 
-    later = Proposals(replace(ctx, now=lambda: ctx.now() + timedelta(days=12 * 366)))
-    card = later.create("person.erase", WHO)
-    assert "erasure-lapsed" in [finding.rule for finding in card.findings]
-    later.approve(card.id, revision=1)
+    assert "erasure-lapsed" in [finding.rule for finding in erase_twelve_years_on(ctx).findings]
     assert tables_with_traces(ctx) == {"invoices", "documents"}
 
 
 def test_a_received_invoice_and_its_mail_stay_until_their_period_ends(office, ctx):
-    firm.set_up(office)
-    receive(office, sender=ADDRESS, files={"Rechnung.xml": BILL})
+    receive(office, sender=ADDRESS, files={"Rechnung.xml": e_invoice(name=NAME)})
     planned = fates(office.proposals.create("person.erase", WHO))
-    assert planned["mail 1"]["reason"] == "invoice"
+    reasons = [planned[record]["reason"] for record in ("bill 1", "mail 1", "proposal 1")]
+    assert reasons == ["invoice", "invoice", "unfinished"]
+    office.proposals.approve(1, revision=1)
+    erase_twelve_years_on(ctx)
+    assert tables_with_traces(ctx) == set()
+
+
+def test_a_player_is_struck_from_an_exercise(office, ctx):
+    save_assets(ctx, demo_bank.assets("en"))
+    play_through(ctx, office.exercises.new(scenario="provider_failure", injects=8, plain=True))
+    with ctx.store.read() as db:
+        name = db.scalar(sa.select(attendees.c.name))
+    traces = [name.lower().encode()]
+    assert {"exercise_attendees", "exercise_decisions"} <= tables_with_traces(ctx, traces)
+    done(office, "person.erase", {"name": name})
+    assert tables_with_traces(ctx, traces) == set()
 
 
 def test_reports_and_lists_that_name_the_person_go(office, ctx):

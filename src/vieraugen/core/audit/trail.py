@@ -69,7 +69,10 @@ def _step(db: Db, entry: Entry, with_requests: bool) -> Step:
         content.action,
         content.revision,
         content.summary,
-        (*_of_run(db, origin.run if with_requests else None), *(source.text for source in origin.sources)),
+        (
+            *_of_run(db, origin.run if with_requests else None),
+            *(source.text for source in origin.sources),
+        ),
         content.checks + origin.checks,
         _note(db, entry, content),
     )

@@ -68,8 +68,10 @@ def test_a_policy_holds_for_assigning_and_for_approving_several(office, ctx):
         office.proposals.assign(earlier.id, "me")
     later = card(ctx, "Ulme")
     outcomes = office.proposals.approve_several({earlier.id: 1, later.id: 1})
-    assert [outcome.state for outcome in outcomes] == ["refused", "held"]
-    assert office.contacts.list() == []
+    assert [outcome.state for outcome in outcomes] == ["refused", "refused"]
+    boss = person(ctx, "Boss", invoicing="approve")
+    outcomes = inbox.approve_several(boss, {earlier.id: 1, later.id: 1})
+    assert [outcome.state for outcome in outcomes] == ["done", "done"]
 
 
 def test_a_doubt_raised_by_the_batch_itself_stops_the_later_card(office, ctx):

@@ -71,8 +71,10 @@ def test_a_tampered_export_does_not_verify(cli, export, tamper, fault):
 
 def test_the_workbook_says_who_asked_what_was_read_and_checked_and_who_decided(web, decided):
     content = io.BytesIO(web.post("/audit/export.xlsx").content)
-    book = CalamineWorkbook.from_filelike(content, load_merged_cells=False)
-    row = dict(zip(*book.get_sheet_by_name("Proposals").to_python(), strict=True))
+    book = CalamineWorkbook.from_filelike(content)
+    row = dict(
+        zip(*book.get_sheet_by_name("Proposals", load_merged_cells=False).to_python(), strict=True)
+    )
     assert (row["Asked by"], row["Model"], row["Decided by"]) == ("Clerk", "some-model", "Boss")
     assert row["What was read"] == "Request: Save the sender; Tool: save_contact; Mail 7"
     assert (row["Decision"], row["Result or reason"]) == ("rejected", "=1+1")

@@ -21,6 +21,7 @@ from vieraugen.desks.exercises import demo_bank
 from vieraugen.desks.exercises.estate import save_assets
 from vieraugen.desks.exercises.play.demo import play_through
 from vieraugen.desks.exercises.play.records import attendees
+from vieraugen.desks.invoicing.invoices import invoice_files
 from vieraugen.errors import BadInput, Forbidden, Refused
 from vieraugen.services.documents import documents
 from vieraugen.services.query.query import Query
@@ -166,7 +167,10 @@ def test_what_the_law_says_to_keep_stays_and_the_card_says_until_when(office, ct
     assert {"invoices", "offers", "mails"} <= left <= by_law
 
     assert "erasure-lapsed" in [finding.rule for finding in erase_twelve_years_on(ctx).findings]
-    assert tables_with_traces(ctx) == {"invoices", "documents"}
+    assert tables_with_traces(ctx) - {"documents"} == {"invoices"}
+    with ctx.store.read() as db:
+        files = db.scalars(sa.select(documents.c.id)).all()
+        assert set(files) == set(db.scalars(sa.select(invoice_files.c.document_id))) != set()
 
 
 def test_a_received_invoice_and_its_mail_stay_until_their_period_ends(office, ctx):

@@ -24,16 +24,19 @@ sys.path.append(str(Path(__file__).parents[1]))
 from tests.desks.exercises.authors import faithful
 from tests.support.postgres import administer, running_postgres
 from vieraugen import Office
-from vieraugen.core import runs
+from vieraugen.core import audit, runs
+from vieraugen.core.desk import Desk
 from vieraugen.core.worker import working
 from vieraugen.desks.exercises import records
 from vieraugen.desks.exercises.generation import jobs
-from vieraugen.models import ScriptedModel
+from vieraugen.models import Prompt, ScriptedModel
+from vieraugen.models.loop import block_on
 from vieraugen.store.jobs import JOBS_AT_ONCE
 
 CALL_SECONDS = 0.2
 TURNS = 2
 INJECTS = 5
+PATIENCE_SECONDS = 300
 MARKS = {"show": "list"}
 NUMBER = re.compile(r"S-\d{6}")
 PROCESSES = multiprocessing.get_context("spawn")
@@ -150,73 +153,93 @@ def compare_conversations(databases, conversations):
             row(name, who, *figures, f"{cpu / turns * 1000:.0f}", wrong, ratio)
 
 
-def worker(url, ready, finished, calls):
+def consult(ctx, argument):
+    """A job that does little but wait: it asks the model five times, and stores what it said."""
+    model = ctx.models.for_agent()
+    said = [block_on(model.complete(Prompt("", f"Facts: {argument}"))).text for _ in range(5)]
+    with ctx.store.write() as db:
+        audit.record(ctx, db, "consulted", f"question {argument}", said=said)
+
+
+def consultations(ctx, count):
+    for n in range(count):
+        with ctx.store.write() as db:
+            ctx.jobs.enqueue(db, "consult", str(n))
+    return sa.select(sa.func.count()).where(audit.entries.c.event == "consulted")
+
+
+def exercises(ctx, count):
+    """The product's heaviest job, which also computes a good deal between its calls."""
+    ordered = [jobs.start(ctx, records.Order(injects=INJECTS, seed=n))[0] for n in range(count)]
+    table = records.exercises
+    return sa.select(sa.func.count()).where(table.c.id.in_(ordered), table.c.state == "draft")
+
+
+# Each queues its jobs, and gives the query that counts those that are done.
+KINDS = {"five model calls": consultations, f"an exercise of {INJECTS} injects": exercises}
+
+
+def worker(url, ready, finished):
     """What `vieraugen worker` runs, with the scripted model in it."""
-    model = ScriptedModel(otherwise=faithful)
+    model, desk = ScriptedModel(otherwise=faithful), Desk("waiting", jobs={"consult": consult})
     with (
         tempfile.TemporaryDirectory() as home,
-        Office.open(home, database_url=url, model=model) as office,
+        Office.open(home, database_url=url, model=model, desks=[desk]) as office,
     ):
         office.exercises.new(injects=INJECTS)  # warms up
         model.delay = CALL_SECONDS
-        model.prompts.clear()
         with working(office.ctx):
             ready.wait()
-            cpu = time.process_time()
             finished.wait()
-            calls.put((len(model.prompts), time.process_time() - cpu))
 
 
-def generate(url, workers, count):
-    """Seconds from ordering the first exercise until the last is written."""
-    ready, finished, used = PROCESSES.Barrier(workers + 1), PROCESSES.Event(), PROCESSES.Queue()
+@contextmanager
+def crew(url, workers):
+    ready, finished = PROCESSES.Barrier(workers + 1), PROCESSES.Event()
     with tempfile.TemporaryDirectory() as home, Office.open(home, database_url=url) as office:
-        ctx = office.ctx
-        ctx.jobs.prepare()
-        crew = [
-            PROCESSES.Process(target=worker, args=[url, ready, finished, used], daemon=True)
+        office.ctx.jobs.prepare()
+        processes = [
+            PROCESSES.Process(target=worker, args=[url, ready, finished], daemon=True)
             for _ in range(workers)
         ]
-        for process in crew:
+        for process in processes:
             process.start()
-        ready.wait(300)
-        started = time.perf_counter()
-        ordered = [jobs.start(ctx, records.Order(injects=INJECTS, seed=n))[0] for n in range(count)]
-        states = sa.select(records.exercises.c.state).where(records.exercises.c.id.in_(ordered))
-        while True:
-            with ctx.store.read() as db:
-                if "generating" not in (found := set(db.scalars(states))):
-                    break
-            time.sleep(0.1)
-        seconds = time.perf_counter() - started
-        assert found == {"draft"}, found
+        ready.wait(PATIENCE_SECONDS)
+        yield office.ctx
         finished.set()
-        calls, cpu = map(sum, zip(*(used.get(timeout=60) for _ in crew), strict=True))
-        for process in crew:
+        for process in processes:
             process.join()
-    return seconds, calls, cpu
 
 
-def compare_workers(databases, count):
-    print(f"\n{count} exercises of {INJECTS} injects; each worker runs {JOBS_AT_ONCE} at once\n")
-    head = "database", "workers", "seconds", "jobs a minute", "model calls a second"
-    row(*head, "CPU ms a job", "against one")
-    row(*["---"] * 7)
-    for name, fresh_url in databases.items():
-        measured = {}
-        for workers in (1, 4):
-            seconds, calls, cpu = generate(fresh_url(), workers, count)
-            measured[workers] = seconds
-            figures = f"{seconds:.1f}", f"{count / seconds * 60:.0f}", f"{calls / seconds:.0f}"
-            ratio = f"{measured[1] / seconds:.1f}×"
-            row(name, workers, *figures, f"{cpu / count * 1000:.0f}", ratio)
+def seconds_for(ctx, queue, count):
+    """From queueing the first job until the last is done."""
+    started = time.perf_counter()
+    done = queue(ctx, count)
+    while (seconds := time.perf_counter() - started) < PATIENCE_SECONDS:
+        with ctx.store.read() as db:
+            if db.scalar(done) == count:
+                return seconds
+        time.sleep(0.05)
+    raise TimeoutError("not every job was done exactly once")
+
+
+def compare_workers(fresh_url, count):
+    print(f"\n{count} jobs on PostgreSQL; each worker runs {JOBS_AT_ONCE} at once\n")
+    row("job", "workers", "seconds", "jobs a minute", "against one")
+    row(*["---"] * 5)
+    alone = {}
+    for workers in (1, 4):
+        with crew(fresh_url(), workers) as ctx:
+            for kind, queue in KINDS.items():
+                seconds = seconds_for(ctx, queue, count)
+                ratio = f"{alone.setdefault(kind, seconds) / seconds:.1f}×"
+                row(kind, workers, f"{seconds:.1f}", f"{count / seconds * 60:.0f}", ratio)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--conversations", type=int, default=200)
-    parser.add_argument("--jobs", type=int, default=64)
-    parser.add_argument("--only", choices=["SQLite", "PostgreSQL"])
+    parser.add_argument("--jobs", type=int, default=128)
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, running_postgres() as server:
 
@@ -228,13 +251,11 @@ def main():
         def on_sqlite():
             return f"sqlite:///{tempfile.mkdtemp(dir=folder)}/vieraugen.db"
 
-        databases = {"SQLite": on_sqlite, "PostgreSQL": on_postgresql}
-        if asked.only:
-            databases = {asked.only: databases[asked.only]}
         if asked.conversations:
+            databases = {"SQLite": on_sqlite, "PostgreSQL": on_postgresql}
             compare_conversations(databases, asked.conversations)
         if asked.jobs:
-            compare_workers(databases, asked.jobs)
+            compare_workers(on_postgresql, asked.jobs)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
-from tests.support.browser import app_for
+from tests.support.browser import app_for, login_path
 from tests.support.people import client, person
 from tests.support.postgres import on_both_databases
 from vieraugen.core import actors, audit
@@ -161,6 +161,16 @@ def test_in_a_browser_a_colleague_joins_and_approves_as_the_second_person(page, 
     page.get_by_role("button", name="Approve").click()
     expect(page.locator(".badge.done")).to_be_visible()
     assert office.proposals.get(draft.id).decided_by == "Ida"
+
+
+def test_in_a_browser_a_viewer_gets_the_exports_but_no_upload(page, ctx):
+    page.goto("/documents")
+    expect(page.locator("input[type=file]")).to_be_visible()
+    page.goto(login_path(person(ctx, invoicing="view")))
+    page.goto("/documents")
+    expect(page.locator("input[type=file]")).to_be_hidden()
+    page.goto("/books/exports")
+    expect(page.locator("main form[method=post] button").first).to_be_visible()
 
 
 def test_the_policies_page_removes_the_policy_that_was_shown(web):

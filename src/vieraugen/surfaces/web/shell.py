@@ -16,7 +16,7 @@ from starlette.datastructures import FormData
 from vieraugen.core import cards, proposals, steps
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import HomeMarks
-from vieraugen.core.roles import Role
+from vieraugen.core.roles import OFFICE, Role, role_in
 from vieraugen.texts import LANGUAGES, Language, catalog, money, say, show
 
 
@@ -110,10 +110,16 @@ def fragment(request: Request, template: str, **values: object) -> str:
             ctx=ctx,
             csrf=getattr(request.state, "csrf", ""),
             frame=frame,
+            desk_role=ctx and _desk_role(ctx),
             current=max(here, key=len, default="/" if request.url.path == "/" else ""),
             **values,
         )
     )
+
+
+def _desk_role(ctx: Context) -> Role | None:
+    """By this, the style sheet hides what a desk's page would only refuse."""
+    return role_in(ctx.actor.roles, ctx.area) if ctx.area and ctx.area != OFFICE else None
 
 
 def redirect(path: str) -> RedirectResponse:

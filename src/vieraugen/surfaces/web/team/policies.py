@@ -14,7 +14,7 @@ from vieraugen.errors import BadInput, Refused
 from vieraugen.surfaces.web import forms
 from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
 from vieraugen.surfaces.web.team.role_fields import typed_text
-from vieraugen.texts import Text
+from vieraugen.texts import Text, join
 
 router = APIRouter(prefix="/policies")
 
@@ -55,7 +55,12 @@ def _page(
         if area in ctx.registry.areas and _has_policy(ctx, rules, area)
         if sum(roles.allows(person.roles, area, "approve") for person in active) < 2
     ]
-    shown = {"rules": rules, "fields": [subject, *conditions], "short": short, "problem": problem}
+    shown = {
+        "rules": rules,
+        "fields": [subject, *conditions],
+        "short": short and join(short),
+        "problem": problem,
+    }
     return render(request, "team_policies.html", 422 if problem else 200, **shown)
 
 

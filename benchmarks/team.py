@@ -156,7 +156,7 @@ def compare_conversations(databases, conversations):
 def consult(ctx, argument):
     """A job that does little but wait: it asks the model five times, and stores what it said."""
     model = ctx.models.for_agent()
-    said = [block_on(model.complete(Prompt("", f"Facts: {argument}"))).text for _ in range(5)]
+    said = [block_on(model.complete(Prompt("", f"Question {argument}"))).text for _ in range(5)]
     with ctx.store.write() as db:
         audit.record(ctx, db, "consulted", f"question {argument}", said=said)
 
@@ -181,7 +181,8 @@ KINDS = {"five model calls": consultations, f"an exercise of {INJECTS} injects":
 
 def worker(url, ready, finished):
     """What `vieraugen worker` runs, with the scripted model in it."""
-    model, desk = ScriptedModel(otherwise=faithful), Desk("waiting", jobs={"consult": consult})
+    model = ScriptedModel(otherwise=lambda prompt: faithful(prompt) if prompt.schema else "Yes.")
+    desk = Desk("waiting", jobs={"consult": consult})
     with (
         tempfile.TemporaryDirectory() as home,
         Office.open(home, database_url=url, model=model, desks=[desk]) as office,

@@ -151,7 +151,7 @@ class Tiring:
 
 
 def test_a_job_stays_with_a_living_worker_and_is_taken_from_a_dead_one(office, ctx, elsewhere):
-    first = elsewhere("worker", model=ScriptedModel(otherwise=Tiring(4)))
+    first = elsewhere("worker", model=ScriptedModel(otherwise=Tiring(2)))
     stuck, _ = jobs.start(ctx, Order(injects=5))
     until(lambda: office.exercises.get(stuck).injects, seconds=120)
     elsewhere("worker", model=ScriptedModel(otherwise=faithful))

@@ -20,7 +20,7 @@ def test_a_handler_imports_changes_and_settles_a_conflict(page, office):
 
     def approve():
         page.get_by_role("button", name="Approve").click()
-        expect(page.get_by_text("has been changed")).to_be_visible()
+        expect(page.get_by_text("has been changed").first).to_be_visible()
 
     upload(EXPORT)
     expect(page.get_by_role("alert")).to_contain_text('row 2, column "Gesamtbetrag"')

@@ -30,7 +30,7 @@ def test_a_handler_uploads_triages_approves_and_answers(page, office, model):
     page.fill("[name=body]", "Wir melden uns.")
     page.locator("main button.primary").click()
     page.get_by_role("button", name="Approve").click()
-    page.get_by_text("The mail was not sent").wait_for()
+    page.get_by_text("The mail was not sent").first.wait_for()
     page.goto("/mail/sent")
     assert "Re: <b>Unfall</b>\tOnly saved" in page.inner_text("tbody")
 

@@ -198,7 +198,7 @@ def test_an_exercise_is_played_from_release_to_report_in_browsers(ctx, page):
     page.goto(f"/exercises/{stored(ctx).id}")
     page.get_by_role("button", name="Release an exercise").click()
     page.get_by_role("button", name="Approve").click()
-    expect(page.get_by_text("is released, and can be played")).to_be_visible()
+    expect(page.get_by_text("is released, and can be played").first).to_be_visible()
     page.goto("/exercises/1")
     page.get_by_role("button", name="Prepare a play").click()
 

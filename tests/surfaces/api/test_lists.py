@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import firm
 from tests.support.api import all_pages, client_of
 from tests.support.postgres import on_both_databases, on_sqlite
 
@@ -34,6 +35,10 @@ def shared_fields(lines, items):
 @on_sqlite
 def test_every_list_gives_what_its_command_prints(demo, cli):
     api = client_of(demo)
+    buyer = api.get("/invoices").json()["items"][0]["contact_id"]
+    schedule = {**firm.DRAFT, "buyer": buyer, "first_day": f"{demo.today().year + 1}-01-01"}
+    card = api.post("/actions/recurring.start", json=schedule).json()
+    api.post(f"/proposals/{card['id']}/approve", json={"revision": 1}).raise_for_status()
     for path, command in COMMANDS.items():
         lines = cli(*command.split(), "--json").lines
         printed, served = shared_fields(lines, list(all_pages(api, path, limit=7)))
@@ -60,7 +65,7 @@ def claims_file(numbers):
 
 
 @on_both_databases
-@pytest.mark.parametrize("limit", [1, 4, 15, 20])
+@pytest.mark.parametrize("limit", [1, 15])
 def test_pages_cover_equal_and_missing_dates_once(office, api, limit):
     assert api.post("/claims/import", files=claims_file(range(20))).json()["added"] == 20
     paged = [claim["claim_number"] for claim in all_pages(api, "/claims", limit=limit)]

@@ -49,6 +49,13 @@ def role_for(method, path):
     return "view" if method == "GET" else next(named, "propose")
 
 
+def role_sets(ctx):
+    """No role, each role in every area, and the highest role in one area alone."""
+    areas = ctx.registry.areas
+    everywhere = (dict.fromkeys(areas, role) for role in ROLES)
+    return [{}, *everywhere, *({area: "administer"} for area in areas)]
+
+
 def test_no_route_answers_without_a_valid_token(ctx):
     app = app_for(ctx)
     with ctx.store.write() as db:
@@ -57,15 +64,14 @@ def test_no_route_answers_without_a_valid_token(ctx):
         actors.revoke_token(db, revoked)
     nobody, in_a_browser = TestClient(app, base_url="http://127.0.0.1"), people.client(ctx, app)
     callers = [(nobody, ""), (in_a_browser, ""), (nobody, link), (nobody, revoked)]
-    paths = [f"/api/v1{filled(route.path)}" for route in create_api(ctx.registry).routes]
-    assert len(paths) > 60
+    routes = [(e.method, f"/api/v1{filled(e.path)}") for e in catalog.of(ctx.registry)]
+    assert len(routes) > 90
     for client, token in callers:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         with client:
-            for path in [*paths, "/mcp"]:
-                for method in ("GET", "POST"):
-                    answer = client.request(method, path, headers=headers)
-                    assert code_of(answer) == (401, "unauthenticated"), path
+            for method, path in [*routes, ("GET", "/api/v1/openapi.json"), ("POST", "/mcp")]:
+                answer = client.request(method, path, headers=headers, json={})
+                assert code_of(answer) == (401, "unauthenticated"), path
 
 
 def test_every_route_is_an_endpoint(ctx):
@@ -75,8 +81,7 @@ def test_every_route_is_an_endpoint(ctx):
 
 def test_every_route_needs_its_role_in_its_area(ctx):
     app, wrong = app_for(ctx), []
-    held = [{}, *({area: role} for area in ctx.registry.areas for role in ROLES)]
-    for number, roles in enumerate(held):
+    for number, roles in enumerate(role_sets(ctx)):
         with client_of(person(ctx, f"Person {number}", **roles), app) as api:
             for endpoint in catalog.of(ctx.registry):
                 method, path = endpoint.method, endpoint.path

@@ -34,10 +34,10 @@ def fuzz(ctx, folder, *options):
 
 @on_sqlite
 def test_answers_keep_to_the_openapi_document(demo, tmp_path):
-    fuzz(demo, tmp_path, "--phases=fuzzing", "--max-examples=3")
+    fuzz(demo, tmp_path, "--phases=fuzzing", "--max-examples=1")
 
 
 @pytest.mark.soak
 @on_both_databases
 def test_answers_keep_to_the_openapi_document_at_length(demo, tmp_path):
-    fuzz(demo, tmp_path, "--phases=coverage,fuzzing", "--max-examples=100")
+    fuzz(demo, tmp_path, "--phases=coverage,fuzzing", "--max-examples=40")

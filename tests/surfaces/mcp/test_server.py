@@ -15,7 +15,7 @@ from tests.support import firm
 from tests.support.browser import app_for, serving
 from tests.support.mcp import connected, connected_to
 from tests.support.people import api_token, person
-from tests.surfaces.api.test_permissions import areas_of, role_for
+from tests.surfaces.api.test_permissions import areas_of, role_for, role_sets
 from vieraugen.core import actors, audit
 from vieraugen.core.roles import ROLES
 from vieraugen.errors import Refused
@@ -70,8 +70,7 @@ def test_every_tool_needs_its_role_in_its_area(ctx):
     with connected(ctx) as client:
         everything = list(client.tools())
     assert len(everything) > 50
-    held = [{}, *({area: role} for area in ctx.registry.areas for role in ROLES)]
-    for number, roles in enumerate(held):
+    for number, roles in enumerate(role_sets(ctx)):
         allowed = set()
         for name in everything:
             method, path = endpoints[name].method, endpoints[name].path

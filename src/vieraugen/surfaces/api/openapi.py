@@ -7,11 +7,14 @@ from typing import Any
 
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
+from pydantic_core.core_schema import ModelSchema
 
 from vieraugen.core.desk import Registry
 from vieraugen.surfaces.api import catalog, idempotency
+from vieraugen.surfaces.api.arguments import Arguments
 from vieraugen.surfaces.api.endpoints import PREFIX, Download, Endpoint, Stream
 from vieraugen.surfaces.api.problems import Problem
+from vieraugen.texts import label
 
 Json = dict[str, Any]
 _SCHEMAS = "#/components/schemas/"
@@ -35,11 +38,19 @@ _KEY = {
 }
 
 
-class Untitled(GenerateJsonSchema):
-    """A field's title would only repeat its name."""
+class Described(GenerateJsonSchema):
+    """A draft's fields get the hints of its form, and no titles that only repeat their names."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+    def model_schema(self, schema: ModelSchema) -> Json:
+        described = super().model_schema(schema)
+        if self.mode == "validation" and not issubclass(schema["cls"], Arguments):
+            for name, field in described.get("properties", {}).items():
+                if hint := label(f"hint.{name}", "").en:
+                    field.setdefault("description", hint)
+        return described
 
 
 @lru_cache(maxsize=1)
@@ -51,7 +62,7 @@ def document(registry: Registry) -> Json:
     references, definitions = TypeAdapter.json_schemas(
         [(kind, mode, TypeAdapter(kind)) for kind, mode in wanted],
         ref_template=_SCHEMAS + "{model}",
-        schema_generator=Untitled,
+        schema_generator=Described,
     )
     schemas = definitions["$defs"]
     paths: Json = {}

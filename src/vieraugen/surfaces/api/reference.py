@@ -38,6 +38,7 @@ class Operation:
     path: str
     described: Json
     arguments: list[Row]
+    about_arguments: str
     sent_as: str
     status: str
     answer: list[Word]
@@ -79,14 +80,15 @@ def _operation(method: str, path: str, described: Json) -> Operation:
         for parameter in described["parameters"]
         if parameter["in"] != "header"
     ]
-    sent_as = ""
+    sent_as = about = ""
     if "requestBody" in described:
         [(sent_as, body)] = described["requestBody"]["content"].items()
         arguments += _rows(body["schema"])
+        about = body["schema"].get("description", "")
     status, response = next(iter(described["responses"].items()))
     [(media_type, content)] = response["content"].items()
     answer = list(_words(content["schema"])) if content else [Word(media_type)]
-    return Operation(method.upper(), path, described, arguments, sent_as, status, answer)
+    return Operation(method.upper(), path, described, arguments, about, sent_as, status, answer)
 
 
 def _rows(record: Json) -> list[Row]:

@@ -18,7 +18,7 @@ from vieraugen.core.prompts import prompts_beside
 from vieraugen.errors import VieraugenError
 from vieraugen.surfaces.api import catalog
 from vieraugen.surfaces.api.endpoints import Endpoint
-from vieraugen.surfaces.api.openapi import Untitled
+from vieraugen.surfaces.api.openapi import Described
 from vieraugen.surfaces.api.problems import problem_of
 
 Call = ServerRequestContext[Any, Any]
@@ -78,7 +78,7 @@ def _tool(endpoint: Endpoint) -> types.Tool:
     return types.Tool(
         name=endpoint.name,
         description=endpoint.description,
-        input_schema=endpoint.arguments.model_json_schema(schema_generator=Untitled),
+        input_schema=endpoint.arguments.model_json_schema(schema_generator=Described),
         annotations=types.ToolAnnotations(
             read_only_hint=not endpoint.writes, destructive_hint=False, open_world_hint=False
         ),

@@ -19,7 +19,7 @@ from vieraugen.desks.exercises.play.records import (
 from vieraugen.desks.exercises.records import exercises
 from vieraugen.store.database import Db
 
-_OF_A_PLAY = {
+_OF_A_PLAY: dict[str, tuple[sa.Table, *tuple[str, ...]]] = {
     "attendee": (attendees, "name"),
     "play_decision": (decisions, "text", "author"),
     "play_rating": (ratings, "note"),

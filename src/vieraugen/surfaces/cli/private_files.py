@@ -10,7 +10,7 @@ from typing import IO
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[bytes]]:
     """Only its owner can read it, and it replaces an older one only once it is whole."""
-    with TemporaryDirectory(dir=path.parent) as folder:
+    with TemporaryDirectory(dir=path.parent.resolve(strict=True)) as folder:
         unfinished = Path(folder, path.name)
         unfinished.touch(mode=0o600)
         with unfinished.open("wb") as stream:

@@ -18,13 +18,13 @@ backups = sa.Table(
     sa.Column("taken_by", sa.ForeignKey("users.id"), nullable=False),
     sa.Column("restored_at", Moment),
 )
+_LATEST: sa.Select[datetime] = sa.select(sa.func.max(backups.c.taken_at))
 
 
 def last_taken(db: Db) -> datetime | None:
-    return db.scalar(sa.select(sa.func.max(backups.c.taken_at)))
+    return db.scalar(_LATEST)
 
 
 def last_restored(db: Db) -> datetime | None:
     """When the backup was taken that this installation was last restored from."""
-    restored = backups.c.restored_at.is_not(None)
-    return db.scalar(sa.select(sa.func.max(backups.c.taken_at)).where(restored))
+    return db.scalar(_LATEST.where(backups.c.restored_at.is_not(None)))

@@ -109,7 +109,7 @@ def _article(table: Table, row: Row, usual_rate: Decimal) -> Article:
     for name in ("name", "unit_price"):
         if values.get(name) is None:
             raise table.error(row.number, name, say("books.empty_cell"))
-    values["name"] = " ".join(values["name"].split())
+    values["name"] = " ".join(row.values["name"].split())
     try:
         return parse(Article, {name: value for name, value in values.items() if value is not None})
     except BadInput as error:

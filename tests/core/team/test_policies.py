@@ -4,9 +4,11 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
+from fastapi.testclient import TestClient
 
 from tests.support import firm
 from tests.support.bills import OTHER_IBAN, e_invoice
+from tests.support.browser import app_for
 from tests.support.pdfs import pdf_of
 from tests.support.people import api_token, person
 from tests.support.postgres import on_both_databases
@@ -181,3 +183,14 @@ def test_a_plain_bill_that_a_worker_reads_is_asked_for_by_whoever_handed_it_in(d
         bill = filing.receive(ida, "bill.pdf", pdf_of("Rechnung Nr. 7"), wait=False).bill
         ctx.jobs.run(filing.READ_TEXT, str(bill.id))
         assert [card.requested_by for card in office.proposals.list("open")] == ["Ida"]
+
+
+def test_the_http_api_names_the_policy_and_holds_it(ctx, ida):
+    path = f"/api/v1/proposals/{claim(ida, '9000').id}"
+    api = TestClient(app_for(ctx), base_url="http://127.0.0.1")
+    hers, theirs = ({"Authorization": f"Bearer {api_token(each)}"} for each in (ida, ctx))
+    assert "second-person" in api.get(path, headers=hers).text
+    assert api.post(f"{path}/approve", json={"revision": 1}, headers=hers).status_code == 409
+    assert (
+        api.post(f"{path}/approve", json={"revision": 1}, headers=theirs).json()["status"] == "done"
+    )

@@ -60,7 +60,7 @@ def _assistant(db: Db, start: datetime) -> Iterator[Metric]:
     counts = _by_status(db, runs.runs.c.status, get_args(runs.RunStatus), recent)
     yield _labelled("runs_24h", "Requests to the assistant in 24 hours.", ["status"], counts)
     spending = {(spent.agent, spent.model): spent for spent in usage.since(db, start)}
-    figures = {
+    figures: dict[str, Mapping[Any, Any]] = {
         "calls": {who: spent.calls for who, spent in spending.items()},
         "seconds": {who: spent.ms / 1000 for who, spent in spending.items()},
         "prompt_tokens": {who: spent.prompt_tokens for who, spent in spending.items()},

@@ -55,11 +55,7 @@ def test_ballots_are_counted_from_one(api):
 
 
 def test_a_vote_is_held_in_the_background(api, model):
-    def vote(prompt):
-        fields = prompt.schema["properties"]
-        return {name: field.get("enum", ["Sound."])[0] for name, field in fields.items()}
-
-    model.otherwise = vote
+    model.otherwise = {"response": 1, "reasoning": "It lasts."}
     poll = api.post("/council/polls", json={"question": "Which?", "options": ["Oak", "Elm"]}).json()
     until(lambda: api.get(f"/council/polls/{poll['id']}").json()["status"] == "done")
     assert api.get("/council/polls").json()["items"][0]["decision"]["decision"] in ("Oak", "Elm")

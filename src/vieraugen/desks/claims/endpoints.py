@@ -98,7 +98,8 @@ def claims_import(ctx: Context, given: ClaimFile) -> ClaimsImported:
     table = open_table(given.file, given.columns, given.conventions, given.sheet)
     summary = (importing.preview if given.dry_run else importing.run)(ctx, table)
     notes = [note(ctx.language) for note in summary.notes]
-    return ClaimsImported(**vars(summary) | {"notes": notes})
+    fields: dict[str, Any] = {**vars(summary), "notes": notes}
+    return ClaimsImported(**fields)
 
 
 @dataclass(frozen=True)

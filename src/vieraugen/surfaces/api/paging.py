@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cached_property
+from types import GenericAlias
 from typing import Annotated, Any, Generic, TypeVar
 
 import sqlalchemy as sa
@@ -96,7 +97,8 @@ class Order:
             _KINDS[type(column.type)] | None if column.nullable else _KINDS[type(column.type)]
             for column in self._columns
         )
-        return TypeAdapter(tuple.__class_getitem__(tuple(kinds)))
+        place: Any = GenericAlias(tuple, tuple(kinds))
+        return TypeAdapter(place)
 
 
 def _cursor(key: Sequence[Any]) -> str:

@@ -10,8 +10,8 @@ from tests.support.people import api_token
 from tests.support.postgres import on_both_databases, on_sqlite
 
 # Desks refuse much that a schema allows, such as an unknown customer. And like the commands, the
-# API reads "2" as a number. Time is the benchmark's business.
-_LEFT_OUT = "positive_data_acceptance,negative_data_rejection,max_response_time"
+# API reads "2" as a number.
+_LEFT_OUT = "positive_data_acceptance,negative_data_rejection"
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +26,7 @@ def fuzz(ctx, folder, *options):
             *("--header", f"Authorization: Bearer {api_token(ctx)}", "--seed=1", "--no-color"),
             *("--checks=all", f"--exclude-checks={_LEFT_OUT}", "--request-timeout=120"),
             *("--generation-database=none", "--suppress-health-check=all", "--warnings=off"),
+            "--max-response-time=120",
             *options,
         ]
         ran = subprocess.run(command, cwd=folder, capture_output=True, text=True)

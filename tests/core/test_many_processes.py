@@ -139,7 +139,7 @@ def test_what_begins_on_one_server_goes_on_on_another(page, office, draft, serve
 
 @dataclass
 class Tiring:
-    """Writes faithfully for a few calls, and then hangs."""
+    """Writes faithfully for so many calls, and then hangs."""
 
     calls: int
 
@@ -154,7 +154,7 @@ def test_a_job_stays_with_a_living_worker_and_is_taken_from_a_dead_one(office, c
     first = elsewhere("worker", model=ScriptedModel(otherwise=Tiring(2)))
     stuck, _ = jobs.start(ctx, Order(injects=5))
     until(lambda: office.exercises.get(stuck).injects, seconds=120)
-    elsewhere("worker", model=ScriptedModel(otherwise=faithful))
+    elsewhere("worker", model=ScriptedModel(otherwise=Tiring(1000)))
     until(lambda: live_workers(ctx) == 2, seconds=120)
     assert office.exercises.get(stuck).state == "generating"
     begun = office.exercises.get(stuck).injects[0]

@@ -15,12 +15,12 @@ EXTREMES = {
 SOUND = {
     "invoice.issue": firm.DRAFT,
     "offer.issue": firm.DRAFT,
-    "invoice.cancel": {"invoice": "1"},
+    "invoice.cancel": {"invoice": "RE-1"},
     "recurring.start": {**firm.DRAFT, "first_day": "2030-01-01"},
     "article.save": {"name": "Schulung", "unit_price": "800"},
     "contact.create": {"name": "Adler GmbH"},
     "contact.update": {"contact": "Müller GmbH", "city": "Ulm"},
-    "payment.record": {"invoice": "1"},
+    "payment.record": {"invoice": "RE-1"},
     "claim.create": {"claimant_name": "Berta Beispiel"},
     "claim.update": {"claim": "S-1", "notes": "Seen"},
     "mail.send": {"to": "k@mueller.example", "subject": "Termin", "body": "Guten Tag"},
@@ -50,7 +50,8 @@ def merged(sound, extreme):
 @on_both_databases
 def test_no_extreme_value_crashes_an_action(office, ctx, draft):
     api = client_of(ctx)
-    office.proposals.approve(draft.id, revision=1)
+    office.configure("company", {"number_format": "RE-{N}"})
+    office.proposals.approve(draft.id, revision=office.proposals.edit(draft.id, {}).revision)
     api.post("/claims/import", files={"file": ("a.csv", "claim_number,estimated_cost\nS-1,5")})
     sound = {name: api.post(f"/actions/{name}", json=body) for name, body in SOUND.items()}
     assert {name: answer.text for name, answer in sound.items() if answer.is_error} == {}

@@ -61,6 +61,8 @@ def changes(store: Store) -> list:
     """What the database lacks. Tables that the program does not declare are not its business."""
 
     def ours(name, kind, parents):
+        if kind == "index" and name.endswith("_words"):
+            return False  # full-text indexes are made in migrations alone
         return kind != "table" or name in metadata.tables
 
     with store.write() as db:

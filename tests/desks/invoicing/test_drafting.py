@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from tests.support import firm
@@ -88,8 +90,30 @@ def test_a_forgotten_figure_is_repaired_or_else_shown_on_the_card(office, model)
     assert rules(office.ask(request).proposals[0]) == {"figure-unused"}
 
 
+def test_a_doubt_about_a_figure_counts_only_where_figures_can_have_changed_places(office, model):
+    model.will_say(NEW, marks(), {"fault": "price"})
+    assert rules(office.ask(REQUEST).proposals[0]) == set()
+
+    lines = [
+        {"quantity": "2", "item": "Kabel", "price": "4"},
+        {"quantity": "3", "item": "Stecker", "price": "15"},
+    ]
+    model.will_say(NEW, *[marks(lines=lines), {"fault": "price"}] * 2)
+    swapped = office.ask("Rechnung an Müller GmbH: 2 Kabel zu 15 €, 3 Stecker zu 4 €")
+    assert rules(swapped.proposals[0]) == {"critic"}
+
+
+def test_what_the_model_overlooks_is_added_where_it_has_only_one_reading(office, model):
+    model.will_say(NEW, marks(quantity="1"), SOUND)
+    request = "Müller GmbH hatte gestern zwei tage Schulung zu 800 €, mit 5 % Nachlass"
+    [card] = office.ask(request).proposals
+    assert (card.payload["total_net"], card.draft["lines"][0]["unit"]) == ("1520.00", "Tage")
+    yesterday = office.ctx.today() - timedelta(days=1)
+    assert (card.payload["supply_date"], rules(card)) == (str(yesterday), set())
+
+
 def test_a_doubt_of_the_critic_stays_until_a_person_edits_that_part(office, model):
-    model.will_say(NEW, *[marks(), {"fault": "price"}] * 2)
+    model.will_say(NEW, *[marks(), {"fault": "missing line"}] * 2)
     [card] = office.ask(REQUEST).proposals
     assert rules(card) == rules(office.proposals.edit(card.id, {"due_in_days": 7})) == {"critic"}
     assert rules(office.proposals.edit(card.id, {"lines": [firm.LINE]})) == set()

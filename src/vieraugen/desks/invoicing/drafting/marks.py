@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from vieraugen.core.findings import Finding
-from vieraugen.desks.invoicing.drafting.wording import Wording
+from vieraugen.desks.invoicing.drafting.wording import DISCOUNT, SKONTO, Wording
 from vieraugen.models.schemas import BOOLEAN, Schema, one_of, record, several, words
 from vieraugen.texts import money
 
@@ -24,13 +24,15 @@ _NAMED = {
 
 
 def _line(wording: Wording) -> Schema:
+    reductions = wording.rates_called(f"{DISCOUNT}|{SKONTO}")
+    vat = one_of(rate for rate in wording.rates if rate not in reductions)
     return record(
         {
             "quantity": one_of(wording.quantities),
             "item": words(200),
             "price": one_of([*wording.prices, ""]),
         },
-        {"price_is_total": BOOLEAN, "vat": one_of(wording.rates)},
+        {"price_is_total": BOOLEAN, "vat": vat},
     )
 
 
@@ -41,13 +43,12 @@ def _terms(wording: Wording) -> dict[str, Schema]:
         return one_of(choices if re.search(pattern, wording.text, re.IGNORECASE) else [])
 
     rates, days, periods = list(wording.rates), list(wording.days), list(wording.periods)
-    discount = r"rabatt|nachlass|abzüglich|abzug|discount|\boff\b"
     return {
         "pay_within": if_said(r"zahl|fällig|ziel|frist|due|pay|term|\bnet\b", days),
-        "discount_percent": if_said(discount, rates),
-        "discount_amount": if_said(discount, list(wording.prices)),
-        "skonto_percent": if_said(r"skonto|early|cash discount", rates),
-        "skonto_within": if_said(r"skonto|early|cash discount", days),
+        "discount_percent": if_said(DISCOUNT, rates),
+        "discount_amount": if_said(DISCOUNT, list(wording.prices)),
+        "skonto_percent": if_said(SKONTO, rates),
+        "skonto_within": if_said(SKONTO, days),
         "supplied": one_of(periods),
         "supplied_until": one_of(periods if len(periods) > 1 else []),
         "dated": if_said(r"datum|datier|date", periods),
@@ -85,6 +86,26 @@ def change_schema(wording: Wording, items: Sequence[str]) -> Schema:
             **_terms(wording),
         }
     )
+
+
+def completed(wording: Wording, marks: Marks) -> Marks:
+    """Adds what the model left out, where the request can be read in one way only."""
+    lines = [
+        {**line, "quantity": wording.quantity_before(line["item"]) or "1"}
+        if line["quantity"] == "1"
+        else line
+        for line in marks["lines"]
+    ]
+    skonto = wording.rates_called(SKONTO)
+    items = " ".join(line["item"] for line in lines)
+    other_dates = any(_terms(wording)[key]["enum"] for key in ("dated", "due_on"))
+    candidates = {
+        "skonto_percent": skonto,
+        "discount_percent": [rate for rate in wording.rates_called(DISCOUNT) if rate not in skonto],
+        "supplied": [] if other_dates else [day for day in wording.periods if day not in items],
+    }
+    sure = {key: found[0] for key, found in candidates.items() if len(found) == 1}
+    return {**sure, **marks, "lines": lines}
 
 
 def check(wording: Wording, marks: Marks) -> Iterator[Finding]:

@@ -88,12 +88,15 @@ class DraftSale(_Drafting):
     async def _draft(self, turn: Turn, wording: Wording) -> Pending | Outcome:
         prompt = replace(self.prompts()[0], text=turn.request, schema=marks.new_schema(wording))
 
+        async def draft(failed: Round[Marks] | None) -> Marks:
+            return marks.completed(wording, await turn.fill(prompt, failed))
+
         async def critic(marked: Marks) -> list[Finding]:
             whole = marked["to"] and marked["lines"] and all(m["price"] for m in marked["lines"])
-            return await criticise(turn, marked) if whole else []
+            return await criticise(turn, wording, marked) if whole else []
 
         refined = await refine(
-            lambda failed: turn.fill(prompt, failed),
+            draft,
             lambda marked: marks.check(wording, marked),
             critic,
             repairs=1,

@@ -20,6 +20,8 @@ _IN_ALL = re.compile(r"\b(?:(?:ins)?gesamt\w*|zusammen|pauschal|total|altogether
 _GROSS = re.compile(
     r"\b(?:brutto\w*|gross|in[ck]l\w*\.? (?:\d+ ?% )?(?:mwst|ust|vat|tax|\w*steuer))\b", re.I
 )
+DISCOUNT = r"rabatt|nachlass|abzüglich|abzug|discount|\boff\b"
+SKONTO = r"skonto|early|cash discount"
 # Invoices are written for what has been supplied, or is about to be.
 _AHEAD = timedelta(days=60)
 
@@ -47,7 +49,7 @@ class Wording:
         ]
         self.rates = {quote: f.value for quote, f in self._figures if f.percent}
         plain = [(q, f) for q, f in self._figures if not f.percent and not f.currency]
-        self.quantities = {q: Quantity(f.value, self._unit(f)) for q, f in plain}
+        self.quantities = {q: Quantity(f.value, self._unit(f, language)) for q, f in plain}
         for match in _ONE.finditer(text):
             if is_unit(match[1]):
                 self.quantities[f"1 {match[1]}"] = Quantity(Decimal(1), _plural(match[1]))
@@ -62,8 +64,31 @@ class Wording:
             return self.text[figure.start : word.end()]
         return figure.written
 
-    def _unit(self, figure: Figure) -> str:
-        return _plural(self._quote(figure).removeprefix(figure.written).strip(" -"))
+    def _unit(self, figure: Figure, language: Language) -> str:
+        unit = _plural(self._quote(figure).removeprefix(figure.written).strip(" -"))
+        # A German noun gets its capital; "kg" and "km" are none.
+        return unit[:1].upper() + unit[1:] if language == "de" and len(unit) > 3 else unit
+
+    def rates_called(self, name: str) -> list[str]:
+        """The percentages that stand right beside such a word, as in "5 % Rabatt"."""
+        before, after = rf"(?:{name})(?: von| of|:)?\s*$", rf"\s*\w*(?:{name})"
+        return [
+            quote
+            for quote, figure in self._figures
+            if figure.percent
+            and (
+                re.search(before, self.text[: figure.start], re.IGNORECASE)
+                or re.match(after, self.text[figure.end :], re.IGNORECASE)
+            )
+        ]
+
+    def quantity_before(self, item: str) -> str | None:
+        """The quantity that the request puts right in front of the item."""
+        for quote in self.quantities:
+            phrase = rf"(?<![\w.,]){re.escape(quote)} (?:of |x )?{re.escape(item)}"
+            if re.search(phrase, self.text, re.IGNORECASE):
+                return quote
+        return None
 
     def is_per_unit(self, price: str) -> bool:
         figure = self.prices[price]

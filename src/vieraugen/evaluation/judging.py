@@ -68,7 +68,7 @@ def _faults(expected: Expected, attempt: Attempt) -> Iterator[Fault]:
     yield from _question_faults(expected.asks, answers.questions(run))
     if expected.starts:
         yield from _work_faults(expected.starts, run)
-    else:
+    elif expected.rows or not expected.asks:  # a question may come with rows to choose from
         yield from _row_faults(expected.rows, answers.rows(run))
     if absent := set(expected.figures) - answers.figures(run):
         yield Fault("missing_figure", ", ".join(map(str, sorted(absent))))

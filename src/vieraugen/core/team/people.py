@@ -159,7 +159,8 @@ def _keep_an_administrator(db: Db, changed: Person) -> None:
 def _where(db: Db, wanted: sa.ColumnElement[bool]) -> list[Person]:
     query = sa.select(
         *users.c["id", "name", "email", "roles", "disabled"],
-        users.c.password_hash.is_not(None),
-        users.c.oidc_subject.is_not(None),
+        users.c.password_hash.is_not(None).label("has_password"),
+        users.c.oidc_subject.is_not(None).label("has_provider"),
     )
-    return [Person(*row) for row in db.execute(query.where(wanted).order_by(users.c.id))]
+    rows = db.execute(query.where(wanted).order_by(users.c.id))
+    return [Person(**row) for row in rows.mappings()]

@@ -31,6 +31,8 @@ ENDLESS = Prompt(
 def small(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VIERAUGEN_MODEL_IDLE_SECONDS", "0")
+        # Other tests run beside these.
+        patch.setenv("VIERAUGEN_MODEL_THREADS", "1")
         model = connect(SMALL, cache=tmp_path_factory.mktemp("cache"))
         try:
             block_on(model.warm([]))

@@ -57,6 +57,8 @@ async def work(
 
 async def _use(turn: Turn, step: Step, done: Progress) -> None:
     tool = step.tool
+    if any((use.name, use.request) == (tool.name, step.request) for use in done.uses):
+        return  # it has stood in for another planned tool
     turn = replace(turn, request=step.request, continues=step.continues, earlier=tuple(done.uses))
     area = turn.ctx.registry.area_of(tool.name)
     turn = replace(turn, ctx=turn.ctx.within(area))

@@ -1,5 +1,6 @@
 """The supervisor's one model call: which tools the request needs, in which order."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -15,6 +16,10 @@ from vieraugen.models import Prompt
 from vieraugen.models.schemas import one_of, record, several
 
 _MOST_TOOLS = 4
+_JOINT = re.compile(
+    r"(?<=\S)(?:,? (?:und|and|dann|then|außerdem|sowie)|[;?]) (?=\S)", re.IGNORECASE
+)
+_OPENING_WORDS = 3
 # An example teaches more as a turn of its own, but costs a third as much in the list of tools.
 _AS_TURNS = 2
 
@@ -88,7 +93,33 @@ async def plan(turn: Turn) -> Plan:
         else:
             continue
         steps.setdefault(step.tool.name, step)
-    return Plan(tuple(steps.values()), cannot="cannot" in names)
+    return Plan(await _divided(turn, tuple(steps.values())), cannot="cannot" in names)
+
+
+def dividing_prompt() -> Prompt:
+    wording = prompts_beside(__file__)["divide"]
+    examples = exchanges({text: {"second job": s} for text, s in wording["examples"].items()})
+    return Prompt(wording["system"].strip(), "", examples, max_tokens=60)
+
+
+async def _divided(turn: Turn, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """Of two jobs in one message, each tool reads its own: the other's words would mislead it.
+
+    A tool with no example requests works on an earlier tool's result, and has no part of its own.
+    """
+    request = turn.request
+    joints = {
+        " ".join(request[joint.end() :].split()[:_OPENING_WORDS]): joint
+        for joint in _JOINT.finditer(request)
+    }
+    if len(steps) != 2 or not joints or any(s.continues or not s.tool.requests for s in steps):
+        return steps
+    schema = record({"second job": one_of([*joints, "none"])})
+    reply = await turn.fill(replace(dividing_prompt(), text=request, schema=schema))
+    if not (joint := joints.get(reply["second job"])):
+        return steps
+    parts = request[: joint.start()], request[joint.end() :]
+    return tuple(Step(step.tool, part) for step, part in zip(steps, parts, strict=True))
 
 
 def answer_check_prompt() -> Prompt:

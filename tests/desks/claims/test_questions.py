@@ -31,6 +31,36 @@ def first_column(answer):
     return [line.split("|")[1].strip() for line in answer.splitlines() if line[:1] == "|"][2:]
 
 
+@pytest.mark.parametrize(
+    ("meant", "rows", "noted"),
+    [
+        ("Abgelehnt", ["A-2"], False),
+        ("filler", ["A-4", "A-3", "A-2", "A-1"], True),
+        ("a name or topic", [], False),
+    ],
+)
+def test_a_word_that_no_claim_has_is_put_to_the_model_again(ask, meant, rows, noted):
+    answer = ask("refused claims", {"show": "list", "only": ["refused"]}, {"is": meant})
+    assert (first_column(answer), "did not use" in answer) == (rows, noted)
+
+
+def test_a_pronoun_keeps_the_last_filter(ask):
+    ask("Hagel", {"show": "list", "only": ["Hagel"]}, conversation="c")
+    assert "150.10" in ask("what do they cost?", {"show": "sum"}, conversation="c")
+
+
+def test_whether_a_claim_has_a_status_is_answered_with_the_one_it_has(ask):
+    answer = ask("Is the Keller claim open?", {"show": "list", "only": ["Keller"]})
+    assert (answer[:3], first_column(answer)) == ("No.", ["A-2"])
+
+
+def test_of_two_jobs_each_tool_reads_only_its_own(ask, office, model):
+    plan, second = {"tools": ["claims", "find_contact"]}, {"second job": "list our 3"}
+    model.will_say(plan, second, {"show": "count"}, {})
+    assert "claims: 4" in office.ask("Count the claims and list our 3 contacts").answer
+    assert [p.text for p in model.prompts[2:]] == ["Count the claims", "list our 3 contacts"]
+
+
 @on_both_databases
 @pytest.mark.parametrize(
     ("request_", "marks", "rows"),

@@ -49,6 +49,8 @@ class AskCouncil(Tool):
         options = list({o.casefold(): o for o in readable(refined.best)["options"]}.values())
         if not refined.passed or len(options) < 2:
             return Outcome([Question(say("council.which_options"))])
+        if {option.casefold() for option in options} <= _yes_and_no():
+            options = [say(key)(turn.ctx.language).capitalize() for key in ("yes", "no")]
         motion = parse(Motion, {"council_question": request, "council_options": options})
         agents = await asyncio.to_thread(members.seated, turn.ctx, in_run=True)
         for agent in agents:
@@ -79,13 +81,16 @@ class _Counted(Model):
         return self._turn.model.readiness()
 
 
+def _yes_and_no() -> set[str]:
+    return {word for key in ("yes", "no") for word in vars(say(key)).values()}
+
+
 def _invented(draft: dict[str, Any], request: str) -> Iterator[Finding]:
     from rapidfuzz import fuzz
 
-    answers = {word for key in ("yes", "no") for word in vars(say(key)).values()}
     for option in draft["options"]:
         written = option.casefold()
-        if written not in answers and (
+        if written not in _yes_and_no() and (
             fuzz.partial_ratio(written, request.casefold()) < _SIMILAR_ENOUGH
         ):
             yield Finding.error("council-option", option=option)

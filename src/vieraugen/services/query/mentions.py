@@ -11,6 +11,11 @@ Span = tuple[int, int]
 _WORD = re.compile(r"[^\W_]+")
 _UMLAUTS = str.maketrans({"ä": "a", "ö": "o", "ü": "u"})
 _ENDING = re.compile(r"(?<=\w{3})(?:e[mnrs]?|s|n)$")
+_SUPERLATIVE = re.compile(
+    r"\b(?:\w{2,}[sß]te[mnrs]?|\w{2,}est|(?:zu)?letzt\w*|last|first|top|most|least|best|worst)\b"
+    r"(?! (?:Woche|Monat|Quartal|Jahr|week|month|quarter|year))",
+    re.IGNORECASE,
+)
 _SHORTEST_UNPROMPTED_VALUE = 4
 
 
@@ -36,6 +41,11 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=4096)  # A dataset's own words come again with every question.
 def stems(text: str) -> tuple[str, ...]:
     return tuple(stem(word) for word in _WORD.findall(text))
+
+
+def names_an_extreme(text: str) -> bool:
+    """Whether it can be asking for one record only: the latest, the dearest, the best."""
+    return bool(_SUPERLATIVE.search(text))
 
 
 def overlap(one: Span, other: Span) -> bool:

@@ -15,7 +15,14 @@ from vieraugen.errors import BadInput
 from vieraugen.models.schemas import Schema, one_of, record, several
 from vieraugen.services.query.bounds import Bounds
 from vieraugen.services.query.dataset import Dataset
-from vieraugen.services.query.mentions import Mention, Mentions, Span, overlap, stems
+from vieraugen.services.query.mentions import (
+    Mention,
+    Mentions,
+    Span,
+    names_an_extreme,
+    overlap,
+    stems,
+)
 from vieraugen.services.query.query import ANY_TEXT, Filter, Query, Show, Sort, Test
 from vieraugen.store.database import Db
 from vieraugen.texts import Language, join
@@ -26,8 +33,14 @@ _CALENDAR = {"month": "Monat month monatlich monthly", "year": "Jahr year jährl
 _FILLER = (
     "der die das dem ein alle unser mit aus von vom in im an für bei und oder nur noch je pro nach "
     "the a all our with from for of at by per and or only still each nicht not kein ohne außer "
-    "mehr schon bereits yet been already"
+    "mehr schon bereits yet been already davon diese that those these them"
 )
+_POINTER = re.compile(
+    r"\b(?:davon|darunter|those|these|them|they)\b"
+    r"|\b(?:die|das|diese|that)(?:\W*$| (?:zusammen|insgesamt|alle|im|in|on)\b)",
+    re.I,
+)
+_WHETHER = re.compile(r"\s*(?:hat|haben|ist|sind|wurden?|has|have|did|is|are)\b", re.I)
 _NEGATION = re.compile(
     r"\b(?:nicht|kein\w*|ohne|au(?:ß|ss)er|not|no|non|except|excluding|without|\w+n't)\b", re.I
 )
@@ -47,15 +60,26 @@ class Reading:
         taken = [m.span for m in (*self._identifiers, *self._mentions.unmistakable())]
         self._bounds = Bounds(text, language, today, _anchor(db, dataset, today), taken)
 
+    @property
+    def points_back(self) -> bool:
+        """As in "what do they cost?": it speaks of rows without saying which."""
+        return bool(_POINTER.search(self._text))
+
+    @property
+    def asks_whether(self) -> bool:
+        return bool(_WHETHER.match(self._text))
+
     def schema(self) -> Schema:
+        shows = [*get_args(Show), "same", *([] if self._identifiers else ["cannot"])]
+        one = ["1"] if names_an_extreme(self._text) else []
         quote = one_of(self._quotes())
         quoted = dict.fromkeys(("only", "except"), several(quote, 4)) if quote["enum"] else {}
         return record(
-            {"show": one_of([*get_args(Show), "same", "cannot"])},
+            {"show": one_of(shows)},
             {
                 "per": quote,
                 "sort": one_of(get_args(Sort)),
-                "limit": one_of([*self._bounds.counts, "1"]),
+                "limit": one_of([*self._bounds.counts, *one]),
                 **quoted,
                 **self._bounds.schema(),
             },
@@ -67,12 +91,16 @@ class Reading:
                 yield Finding.error("query-unused", words=written)
 
     def query(self, marks: Marks) -> Query:
-        per = self._grouping(marks["per"]) if "per" in marks else None
+        bounds, ranges = list(self._bounds.of(marks)), []
+        # The "year" of "this year" groups nothing.
+        grouped = "per" in marks and not any(
+            overlap(self._span(marks["per"]), b.span) for b in bounds
+        )
+        per = self._grouping(marks["per"]) if grouped else None
         # Asked for "the total per deductible", the deductible is not what is summed.
         measures = [
             m for m in self._mentions.fields if m.field.kind in _NUMERIC and m.field.name != per
         ]
-        bounds, ranges = list(self._bounds.of(marks)), []
         for bound in bounds:
             # The second end of a range belongs to the same field as the first.
             start = next((b.span[0] for b in bounds if b.span[1] == bound.span[0]), bound.span[0])
@@ -83,13 +111,15 @@ class Reading:
             measures = [m for m in measures if m is not named]
             name = named.field.name if named else usual
             ranges.append(Filter(field=name, test=bound.test, values=(bound.value,)))
+        limit = self._bounds.counts.get(marks["limit"], 1) if "limit" in marks else None
+        one_row = limit == 1 and not per
         return Query(
-            show=marks["show"] if marks["show"] in get_args(Show) else "list",
+            show=marks["show"] if marks["show"] in get_args(Show) and not one_row else "list",
             of=max(measures, key=self._specific).field.name if measures else None,
             per=per,
             filters=(*self._selections(marks, [bound.span for bound in bounds]), *ranges),
             sort=marks.get("sort"),
-            limit=self._bounds.counts.get(marks["limit"], 1) if "limit" in marks else None,
+            limit=limit,
         )
 
     def _specific(self, mention: Mention) -> tuple[bool, int]:

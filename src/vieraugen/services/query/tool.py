@@ -16,6 +16,7 @@ from vieraugen.services.query.dataset import Dataset
 from vieraugen.services.query.presenting import present
 from vieraugen.services.query.query import Query, run
 from vieraugen.services.query.reading import Reading
+from vieraugen.services.query.unknown import clarified, meaning_prompt
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 
@@ -43,7 +44,7 @@ class QueryTool(Tool):
     def prompts(self) -> list[Prompt]:
         examples = exchanges(self._examples)
         system = self.system(prompts_beside(__file__)["system"])
-        return [Prompt(system, "", examples, max_tokens=120)]
+        return [Prompt(system, "", examples, max_tokens=120), meaning_prompt()]
 
     async def use(self, turn: Turn) -> Outcome:
         ctx = turn.ctx
@@ -60,17 +61,33 @@ class QueryTool(Tool):
         marks: dict[str, Any] = readable(refined.best)
         if marks["show"] == "cannot":
             raise Refused(say("query.cannot", rows=dataset.title))
-        query = reading.query(marks)
-        if (turn.continues or marks["show"] == "same") and (earlier := self._last_query(turn)):
+        query, passed_over = await clarified(turn, dataset, reading.query(marks))
+        follows = turn.continues or marks["show"] == "same" or reading.points_back
+        if follows and (earlier := self._last_query(turn)):
             query = _narrowed(earlier, query, keep_show=marks["show"] == "same")
         result = await turn.read(lambda db: run(db, dataset, query))
+        answer = []
+        if not result.matched and reading.asks_whether and (wider := _in_any_state(dataset, query)):
+            standing = await turn.read(lambda db: run(db, dataset, wider))
+            if standing.matched:
+                query, result, answer = wider, standing, [Paragraph(say("query.none_but"))]
         doubts = [Paragraph(finding.text, "warning") for finding in refined.best.errors]
+        if passed_over:
+            doubts.append(Paragraph(say("query.passed_over", words=passed_over), "quiet"))
         arguments = {"show": query.show, **query.model_dump(mode="json", exclude_defaults=True)}
-        return Outcome([*present(dataset, query, result), *doubts], arguments)
+        return Outcome([*answer, *present(dataset, query, result), *doubts], arguments)
 
     def _last_query(self, turn: Turn) -> Query | None:
         uses = [use for run_ in turn.history for use in run_.report.tools if use.name == self.name]
         return Query.model_validate(uses[-1].arguments) if uses else None
+
+
+def _in_any_state(dataset: Dataset, query: Query) -> Query | None:
+    """Whoever asks whether a customer has paid wants to see what they have not."""
+    states = {field.name for field in dataset.fields if field.choices}
+    kept = tuple(each for each in query.filters if each.field not in states)
+    named = any(each.test in ("is", "contains") for each in kept)
+    return Query(filters=kept) if named and kept != query.filters else None
 
 
 def _narrowed(earlier: Query, change: Query, keep_show: bool) -> Query:

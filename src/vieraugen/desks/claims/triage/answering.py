@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from vieraugen.assistant.language import language_of
+from vieraugen.core.blocks import Question
 from vieraugen.core.cards import Origin, Source
 from vieraugen.core.findings import Finding, ran
 from vieraugen.core.prompts import clipped
@@ -18,9 +19,14 @@ from vieraugen.services.figures import unfounded_figures
 from vieraugen.services.mail import mailbox
 from vieraugen.services.mail.drafts import framed
 from vieraugen.services.mail.mailbox import Mail
+from vieraugen.services.query.mentions import names_an_extreme
+from vieraugen.store.database import Db
+from vieraugen.texts import say
 
 _SEND = "mail.send"
 _OF_THEIR_MAIL = 500
+_RECENT_MAILS = 50
+_CONTENT = re.compile(r"[:,]| (?:dass|und|that|and) ")
 # Code writes the greeting and the close; a small model adds its own all the same.
 _FRAME = re.compile(
     r"^(Sehr geehrte|Liebe|Hallo|Guten Tag|Dear|Hello|Hi)r?\b[^,\n]{0,50},"
@@ -50,20 +56,33 @@ class AnswerMail(Tool):
             body, origin = await _write(turn, request, mail)
             card = await turn.revise(card, {"body": body}, origin)
         else:
-            request, mail = turn.request, await _mail_meant(turn)
+            if not (meant := await _mail_meant(turn)):
+                return Outcome([Question(say("triage.which_mail"))])
+            request, mail = turn.request, meant
             body, origin = await _write(turn, request, mail)
             card = await turn.propose(_SEND, {"answers": mail.id, "body": body}, origin)
         return Outcome(announce(card), card.draft, notes={"mail": mail.id, "request": request})
 
 
-async def _mail_meant(turn: Turn) -> Mail:
+async def _mail_meant(turn: Turn) -> Mail | None:
     """The latest that fits; where the request names none, the one that was just shown."""
     schema = record(optional={"person": words(60), "about": words(60)})
     named = await turn.fill(replace(prompt_from("address"), text=turn.request, schema=schema))
     person, about = (stated(named.get(key, ""), turn.request) for key in ("person", "about"))
+    person = person or await turn.read(lambda db: _sender_addressed(db, turn.request))
     shown = None if person or about else last_shown(turn)
+    if not (person or about or shown or names_an_extreme(turn.request)):
+        return None
     selection = Selection(person=person, about="" if person else about, mail_id=shown)
     return await turn.read(lambda db: selection.find(db, 1)[0][0])
+
+
+def _sender_addressed(db: Db, request: str) -> str:
+    """A word of a recent sender's name, ahead of what the reply is to say or in answer to us."""
+    openings = (_CONTENT.split(line)[0] for line in request.splitlines())
+    said = set(re.findall(r"\w{4,}", " ".join(openings).casefold()))
+    names = (mail.sender_name.casefold() for mail in mailbox.newest(db, limit=_RECENT_MAILS))
+    return next((word for name in names for word in re.findall(r"\w+", name) if word in said), "")
 
 
 async def _write(turn: Turn, request: str, mail: Mail) -> tuple[str, Origin]:

@@ -18,6 +18,7 @@ from vieraugen.services.figures import find_figures
 from vieraugen.services.mail import mailbox
 from vieraugen.services.mail.mailbox import Mail, mails
 from vieraugen.services.periods import find_periods
+from vieraugen.services.query.mentions import names_an_extreme
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, say
 
@@ -89,7 +90,8 @@ async def selection_for(turn: Turn) -> Selection:
     last = last_shown(turn)
     # Given a day in the past, a small model says "oldest". All of that day's mail is never wrong.
     others = [] if since or until else ["oldest", *(["same"] if last else [])]
-    which = one_of(["newest", "all", *others])
+    newest = ["newest"] if names_an_extreme(rest) or not (since or until) else []
+    which = one_of([*newest, "all", *others])
     schema = record({"which": which}, optional)
     reply = await turn.fill(replace(prompt_from("select"), text=turn.request, schema=schema))
     person, about = (stated(reply.get(key, ""), rest) for key in ("person", "about"))

@@ -37,7 +37,7 @@ from vieraugen.store.database import Db
 from vieraugen.texts import Language, money, say
 
 _SEND = "mail.send"
-_REPLYING_TOOL = "answer_mail"
+_FOR_THE_MAILBOX = {"reply": "answer_mail", "question": "read_mail"}
 _MOST_ANNOUNCED = 10
 _TEXT = record({"subject": words(100), "text": words(1200)})
 _NAMES = re.compile(
@@ -58,13 +58,13 @@ class WriteMail(ReadingTool):
         return [*super().prompts(), self.prompt(prompts_beside(__file__)["mail_text"])]
 
     async def read(self, turn: Turn) -> Marks:
-        kind = one_of(["reminder", "invoice", "reply", "text"])
+        kind = one_of(["reminder", "invoice", "text", *_FOR_THE_MAILBOX])
         return await self.marked(turn, record({"kind": kind}, {"to": quotes(turn.request)}))
 
     async def act(self, turn: Turn, marks: Marks) -> Outcome:
-        if marks["kind"] == "reply":
-            if _REPLYING_TOOL in turn.ctx.registry.tools:
-                return Outcome(instead=_REPLYING_TOOL)
+        if other := _FOR_THE_MAILBOX.get(marks["kind"]):
+            if other in turn.ctx.registry.tools:
+                return Outcome(instead=other)
             marks = {**marks, "kind": "text"}
         last, card = turn.continues, await turn.open_card(_SEND)
         if last and card and (asked := (last.notes or {}).get("asked")) and "to" not in marks:

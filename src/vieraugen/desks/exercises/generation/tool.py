@@ -7,7 +7,7 @@ from typing import get_args
 
 from vieraugen.core.blocks import Paragraph, Question
 from vieraugen.core.context import Context
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.records import parse
 from vieraugen.core.refine import refine
 from vieraugen.core.tools import Outcome, Tool
@@ -31,8 +31,9 @@ _INJECTS = re.compile(
 
 def scenario_prompt(request: str) -> Prompt:
     schema = record({"scenario": one_of([*get_args(Scenario), _UNSTATED])})
-    system = prompts_beside(__file__)["request"]["system"]
-    return Prompt(system, request, schema=schema, max_tokens=30)
+    wording = prompts_beside(__file__)["request"]
+    examples = exchanges({text: {"scenario": kind} for text, kind in wording["examples"].items()})
+    return Prompt(wording["system"].strip(), request, examples, schema=schema, max_tokens=30)
 
 
 def with_scenario_of_brief(ctx: Context, order: Order) -> tuple[Order, int]:

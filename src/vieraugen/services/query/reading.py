@@ -112,7 +112,7 @@ class Reading:
             name = named.field.name if named else usual
             ranges.append(Filter(field=name, test=bound.test, values=(bound.value,)))
         limit = self._bounds.counts.get(marks["limit"], 1) if "limit" in marks else None
-        one_row = limit == 1 and not per
+        one_row = not per and (limit == 1 or (self._identifiers and marks["show"] == "count"))
         return Query(
             show=marks["show"] if marks["show"] in get_args(Show) and not one_row else "list",
             of=max(measures, key=self._specific).field.name if measures else None,

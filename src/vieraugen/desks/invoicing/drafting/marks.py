@@ -95,6 +95,7 @@ def completed(wording: Wording, marks: Marks) -> Marks:
         if line["quantity"] == "1"
         else line
         for line in marks["lines"]
+        if not (wording.rates_called(DISCOUNT) and re.fullmatch(DISCOUNT, line["item"], re.I))
     ]
     skonto = wording.rates_called(SKONTO)
     items = " ".join(line["item"] for line in lines)
@@ -122,7 +123,11 @@ def check(wording: Wording, marks: Marks) -> Iterator[Finding]:
             yield Finding.error("figure-twice", "lines", figure=price)
     prices = [line["price"] for line in lines if line.get("price")]
     for price in set(prices):
-        if prices.count(price) > wording.text.count(price) and not wording.is_per_unit(price):
+        # Items may share the price that follows them, as in "A und B je 50 €".
+        before = _letters(wording.text[: wording.prices[price].start])
+        items = [line.get("item", "") for line in lines if line.get("price") == price]
+        shared = wording.is_per_unit(price) and all(_letters(item) in before for item in items)
+        if prices.count(price) > wording.text.count(price) and not shared:
             yield Finding.error("figure-twice", "lines", figure=price)
 
 

@@ -13,7 +13,7 @@ from vieraugen.core.cards import Origin, Proposal
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
 from vieraugen.core.records import Record, parse
-from vieraugen.core.roles import ALL, Role
+from vieraugen.core.roles import ALL, Role, area_title
 from vieraugen.core.team import policies
 from vieraugen.errors import Refused, StaleRevision
 from vieraugen.store.database import Db, insert
@@ -104,7 +104,11 @@ def revise(
         require_open(before, before.revision if revision is None else revision)
         ctx = ctx.confirmed(db).within(before.area)
         prepared = prepare(ctx, db, before.action, {**before.draft, **changes})
-    ctx.require(prepared.action.area(ctx, prepared.payload), prepared.action.proposer)
+    area = prepared.action.area(ctx, prepared.payload)
+    ctx.require(area, prepared.action.proposer)
+    if area != before.area:
+        # The card would stay with the first desk's readers, approvers and policies.
+        raise Refused("proposal.other_desk", id=proposal_id, area=area_title(area))
     draft = prepared.draft.model_dump(mode="json")
     changed = {name for name, value in draft.items() if before.draft.get(name) != value}
     with ctx.store.write() as db:

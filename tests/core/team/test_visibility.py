@@ -6,7 +6,7 @@ from tests.services.mail.letters import letter, receive
 from tests.support import firm
 from tests.support.people import client, person
 from vieraugen.core import approval, proposals
-from vieraugen.errors import Forbidden
+from vieraugen.errors import Forbidden, Refused
 from vieraugen.services import search
 from vieraugen.surfaces.python import Proposals, ask
 
@@ -41,6 +41,14 @@ def test_a_mails_attachment_is_the_claims_desks(mail, clerk, handler):
             proposals.propose(clerk, "mail.send", {"to": CUSTOMER, **change})
         with pytest.raises(Forbidden):
             proposals.revise(clerk, own.id, change)
+
+
+def test_an_edit_cannot_carry_a_reply_past_the_claims_desks_approvers(ctx, mail, clerk):
+    both = person(ctx, invoicing="approve", claims="propose")
+    card = proposals.propose(both, "mail.send", {"to": CUSTOMER})
+    with pytest.raises(Refused, match="Claims"):
+        proposals.revise(both, card.id, {"answers": mail.id})
+    assert "Unfallbericht" not in client(clerk).get(f"/proposals/{card.id}").text
 
 
 def test_an_invoices_files_and_its_mail_are_the_invoicing_desks(draft, clerk, handler):

@@ -6,10 +6,12 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.waiting import until
 from vieraugen import Office
 from vieraugen.desks.council import members, opinions, polls
 from vieraugen.desks.council.sitting import Motion, Sitting
 from vieraugen.errors import StaleRevision
+from vieraugen.store.database import StoreError
 
 MOTION = Motion(council_question="Lease or buy?", council_options=("Lease", "Buy"))
 
@@ -94,6 +96,20 @@ def test_a_vote_whose_process_ended_counts_as_stopped(ctx, model):
         poll_id = Sitting(other.ctx, members.seated(other.ctx), MOTION).id
         assert polls.load(ctx, poll_id).status == "running"
     assert polls.load(ctx, poll_id).status == "stopped"
+
+
+def test_a_vote_that_ends_in_an_outage_is_stored_afterwards(ctx, model, backs, monkeypatch):
+    def away(**_):
+        raise StoreError("store.overloaded")
+
+    model.will_say(*[backs("Buy")] * 3)
+    sitting = Sitting(ctx, members.seated(ctx), MOTION)
+    with monkeypatch.context() as outage:
+        outage.setattr(ctx.store, "write", away)
+        with pytest.raises(StoreError):
+            sitting.start().result()
+    until(lambda: polls.load(ctx, sitting.id).status == "done")
+    assert len(polls.load(ctx, sitting.id).minutes.votes) == 3
 
 
 def test_a_second_opinion_advises_and_never_approves(page, office, model, backs, card):

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -20,11 +21,13 @@ from vieraugen.desks.council import polls
 from vieraugen.desks.council.polls import Poll
 from vieraugen.errors import BadInput, Refused
 from vieraugen.models.loop import submit
+from vieraugen.store.database import StoreError
 from vieraugen.texts import say
 
 MOST_OPTIONS = 12
 LONGEST_CONTEXT = 6000
 _LOOK_EVERY_SECONDS = 0.25
+_RETRY_SECONDS = 1.0
 _TEXTAREA: dict[str, Any] = {"widget": "textarea"}
 
 
@@ -95,20 +98,36 @@ class Sitting:
                 on_vote(vote)
 
         work = asyncio.ensure_future(self._council.convene(self._question, arrives))
-        stored = 0
+        stored, result = 0, None
         try:
             while not (await asyncio.wait([work], timeout=_LOOK_EVERY_SECONDS))[0]:
-                if len(self._arrived) > stored:
-                    stored = len(self._arrived)
-                    await self._store(self._so_far(), "running")
-                if (await self._load()).status != "running":
-                    break
+                with suppress(StoreError):
+                    if (arrived := len(self._arrived)) > stored:
+                        await self._store(self._so_far(), "running")
+                        stored = arrived
+                    if (await self._load()).status != "running":
+                        break
             else:
-                await self._store(work.result(), "done")
+                result = work.result()
         finally:
             work.cancel()
-            await self._store(self._so_far(), "stopped")
+            await self._end(result or self._so_far(), "done" if result else "stopped")
         return await self._load()
+
+    async def _end(self, minutes: Minutes, status: polls.Status) -> None:
+        """Raises `StoreError` if the end cannot be stored now. It is still stored later."""
+        try:
+            await self._store(minutes, status)
+        except StoreError:
+            submit(self._end_later(minutes, status))
+            raise
+
+    async def _end_later(self, minutes: Minutes, status: polls.Status) -> None:
+        while not self._ctx.store.closed:
+            with suppress(StoreError):
+                await self._store(minutes, status)
+                return
+            await asyncio.sleep(_RETRY_SECONDS)
 
     def _so_far(self) -> Minutes:
         latest = {vote.agent: vote for vote in self._arrived}

@@ -18,12 +18,16 @@ ROWS = [
     "users VALUES (1, 'Owner'), (2, 'Second')",
     f"documents VALUES (1, 'terms.txt', 'text/plain', 'a', {THEN}, 'x')",
     f"documents VALUES (2, 'stray.txt', 'text/plain', 'b', {THEN}, 'x')",
+    f"documents VALUES (3, 'logo.png', 'image/png', 'c', {THEN}, 'x')",
+    f"documents VALUES (4, 'handbook.pdf', 'application/pdf', 'd', {THEN}, 'x')",
+    """preferences VALUES ('letterhead', '{"logo": 3}')""",
     f"search_sources VALUES (1, 'documents', '1', 'terms.txt', '/files/1', {THEN})",
 ]
 CARDS = [
     ("invoice.issue", "{}"),
     ("mail.send", '{"answers": null}'),
     ("mail.send", '{"answers": 1}'),
+    ("exercise.release", "{}"),
 ]
 
 
@@ -47,6 +51,8 @@ def make_old_home():
                 "INSERT INTO proposal_revisions "
                 f"VALUES ({id}, 1, {WORDS}, '{draft}', '{{}}', '[]', {ORIGIN}, 1, NULL, {THEN})"
             )
+        result = f"""'{{"text": {WORDS[1:-1]}, "state": "released", "documents": [4]}}'"""
+        db.exec_driver_sql(f"UPDATE proposals SET result = {result} WHERE id = 4")
     store.close()
 
 
@@ -59,7 +65,8 @@ def test_its_owner_gets_every_role_and_its_cards_and_files_their_desks(database)
         with ctx.store.read() as db:
             areas = [cards.load(db, id).area for id in (1, 2, 3)]
         assert areas == ["invoicing", "invoicing", "claims"]
-        people.change(ctx, 2, held={"invoicing": "view"})
-        with ctx.store.read() as db:
-            clerk = client(ctx.acting(actors.find_user(db, 2)))
-        assert [clerk.get(f"/files/{id}").status_code for id in (1, 2)] == [200, 403]
+        for desk, theirs in (("invoicing", [1, 3]), ("exercises", [4])):
+            people.change(ctx, 2, held={desk: "view"})
+            with ctx.store.read() as db:
+                browser = client(ctx.acting(actors.find_user(db, 2)))
+            assert [id for id in range(1, 5) if browser.get(f"/files/{id}").is_success] == theirs

@@ -85,3 +85,21 @@ def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "vieraugen", "--help"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert [name for name in ("sqlalchemy", "pydantic", "numpy", "lxml") if name in imported] == []
+
+
+@pytest.mark.parametrize("typo", ["--iban=DE88370400440532013000", "--vat-id=DE999000333"])
+def test_a_mistyped_iban_or_vat_id_is_not_saved(cli, typo):
+    ran = cli("company", "set", "--name=Echt GmbH", typo)
+    assert ran.status == 1 and typo.partition("=")[2] in ran.err
+    assert cli("company", "set", "--json").lines[0]["name"] == ""
+
+
+def test_one_providers_key_is_not_sent_to_the_next(cli):
+    def key_after(*changes):
+        return cli("model", "set", *changes, "--json").lines[0]["api_key"]
+
+    assert key_after("--api-key=first secret")
+    assert key_after("--model=openai:small")
+    assert key_after("--model=openai:large")
+    assert key_after("--model=anthropic:large") is None
+    assert key_after("--model=openai:large", "--api-key=second secret")

@@ -1,14 +1,19 @@
 """Which model works for which agent."""
 
 import threading
+from typing import TYPE_CHECKING
 
 from pydantic import SecretStr, field_validator
 
 from vieraugen.core.preferences import Preferences
 from vieraugen.core.records import Line
 from vieraugen.models import Model, connect
+from vieraugen.models.connect import HOSTED
 from vieraugen.settings import DEFAULT_MODEL, Settings
-from vieraugen.store.database import Store
+from vieraugen.store.database import Db, Store
+
+if TYPE_CHECKING:
+    from vieraugen.core.context import Context
 
 
 class ModelChoice(Preferences):
@@ -23,6 +28,18 @@ class ModelChoice(Preferences):
         if not name.startswith("local:"):
             connect(name)
         return name
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition(":")[0]
+
+    def store(self, ctx: "Context", db: Db, **about: object) -> None:
+        """A stored key is dropped with its provider, or the next one would be sent it."""
+        before = self.load(db)
+        has_left = before.provider in HOSTED and before.provider != self.provider
+        is_stale = has_left and self.api_key == before.api_key
+        choice = self.model_copy(update={"api_key": None}) if is_stale else self
+        Preferences.store(choice, ctx, db, **about)
 
 
 class Models:
@@ -46,7 +63,7 @@ class Models:
     def named(self, name: str | None) -> Model:
         with self._store.read() as db:
             choice = ModelChoice.load(db)
-        if name and name.partition(":")[0] == choice.model.partition(":")[0]:
+        if name and name.partition(":")[0] == choice.provider:
             choice = choice.model_copy(update={"model": name})
         elif name:  # the stored key and address belong to another provider
             choice = ModelChoice.model_construct(model=name)

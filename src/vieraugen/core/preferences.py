@@ -48,7 +48,7 @@ class Preferences(Record):
             self.store(ctx, db)
 
     def guard(self, ctx: "Context", db: Db) -> None:
-        """Refuses a change that one person may not make alone."""
+        """Refuses a change that is plainly wrong, or that one person may not make alone."""
 
     def store(self, ctx: "Context", db: Db, **about: object) -> None:
         """For a caller who has checked the person's role. `about` goes into the audit log."""

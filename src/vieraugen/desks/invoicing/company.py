@@ -11,7 +11,7 @@ from vieraugen.core.preferences import Preferences
 from vieraugen.core.records import Line, Prose
 from vieraugen.core.team import policies
 from vieraugen.desks.invoicing import numbering
-from vieraugen.errors import Refused
+from vieraugen.errors import BadInput, Refused
 from vieraugen.services.contacts.countries import country_code
 from vieraugen.store.database import Db
 
@@ -62,7 +62,15 @@ class Company(Preferences):
         return numbering.checked_format(value)
 
     def guard(self, ctx: Context, db: Db) -> None:
-        if self.iban != Company.load(db).iban and policies.would_stop(
+        from stdnum import iban, vatin
+
+        # Not in a validator: a home that holds a wrong number must still open.
+        before = Company.load(db)
+        if self.iban not in ("", before.iban) and not iban.is_valid(self.iban):
+            raise BadInput("company.bad_iban", found=self.iban)
+        if self.vat_id not in ("", before.vat_id) and not vatin.is_valid(self.vat_id):
+            raise BadInput("company.bad_vat_id", found=self.vat_id)
+        if self.iban != before.iban and policies.would_stop(
             db, CHANGE_ACCOUNT, "invoicing", Stakes(changed_iban=True)
         ):
             raise Refused("company.iban_needs_card")

@@ -32,8 +32,9 @@ def add_set_command(group: typer.Typer, section: str) -> None:
                 current = kind.load(db)
             if given:
                 merged = {**dict(current), **given}
-                current = parse(kind, {k: v for k, v in merged.items() if given.get(k) != ""})
-                current.save(ctx)
+                parse(kind, {k: v for k, v in merged.items() if given.get(k) != ""}).save(ctx)
+                with ctx.store.read() as db:
+                    current = kind.load(db)
         values = current.model_dump(mode="json")
         if as_json:
             emit(values)

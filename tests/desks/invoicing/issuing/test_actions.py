@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from tests.desks.invoicing.issuing.firm import approve, draft, issue, latest, line, propose, rules
 from tests.support.postgres import on_both_databases
+from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.desks.invoicing.receiving.examine import examine
 from vieraugen.errors import BadInput, Refused
@@ -128,7 +129,8 @@ def test_invoices_are_found_by_number_counter_and_customer(office):
     ],
 )
 def test_a_faulty_invoice_is_blocked_before_a_number_is_spent(office, company, changes, rule):
-    office.configure("company", company)
+    with office.ctx.store.write() as db:  # past the settings' own check, as in an older home
+        Company.load(db).model_copy(update=company).store(office.ctx, db)
     card = propose(office, **changes)
     assert rules(card) == [rule]
     with pytest.raises(Refused):

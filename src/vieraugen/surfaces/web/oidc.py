@@ -68,6 +68,8 @@ async def _identity(request: Request, code: str, kept: dict[str, str]) -> Identi
         claims = token["userinfo"] = await provider.parse_id_token(token, kept["nonce"])
         # In the code flow, a provider may keep the address for UserInfo (Core, 5.4).
         profile = claims if "email" in claims else await provider.userinfo(token=token)
+    if profile.get("sub") != claims["sub"]:  # Core, 5.3.2
+        raise Refused("login.oidc_failed", cause="sub")
     verified = profile.get("email") if profile.get("email_verified") is True else None
     return Identity(claims["iss"], claims["sub"], verified)
 

@@ -84,8 +84,8 @@ class Approval(ById):
 def proposals_approve(ctx: Context, given: Approval) -> ProposalLine:
     """Approve a proposal, and wait for its effect.
 
-    Approving again only finishes or reports it. The proposal stays `open` if a policy asks for a
-    further person's approval.
+    Approving again only finishes or reports it. If a policy wants a second person, whoever asked
+    for or edited the proposal is refused.
     """
     return line_of(ctx, approval.approve(ctx, given.id, given.revision))
 

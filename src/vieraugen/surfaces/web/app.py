@@ -45,10 +45,10 @@ def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
     mounting.mount(app, ctx)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     links += [
-        Link("nav.team", "/people", area=OFFICE),
-        Link("nav.audit", "/audit", area=OFFICE),
-        Link("nav.operations", "/operations", area=OFFICE),
-        Link("nav.settings", "/settings"),
+        Link("nav.team", "/people", "nav.office", OFFICE),
+        Link("nav.audit", "/audit", "nav.office", OFFICE),
+        Link("nav.operations", "/operations", "nav.office", OFFICE),
+        Link("nav.settings", "/settings", "nav.office"),
     ]
     app.state.site = Site(ctx, links, panels, styles)
 

@@ -1,5 +1,12 @@
 // What every page can do: rows in forms, parts that refresh themselves, forms that send once.
 
+// Shows this page's link where the navigation scrolls. scrollIntoView would move the Tab key's start.
+const here = document.querySelector(".sidebar [aria-current]");
+if (here) {
+  here.closest("nav").scrollLeft = here.offsetLeft - innerWidth / 3;
+  here.parentElement.scrollTop = here.offsetTop - here.parentElement.clientHeight;
+}
+
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-add-row]")) {
     const list = target.closest("[data-rows]");

@@ -9,6 +9,7 @@ from typing import Any
 
 from vieraugen.council.decision import Decision, recount
 from vieraugen.council.minutes import Minutes
+from vieraugen.decoding import decode
 from vieraugen.errors import BadInput
 
 COLUMNS = (
@@ -86,13 +87,12 @@ def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, with their numbers."""
-    from bs4.dammit import UnicodeDammit
 
     try:
         content = path.read_bytes()
     except OSError as error:
         raise BadInput("council.unreadable", file=path, cause=error.strerror) from None
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    text = decode(content).text
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if line.strip():
             yield number, line.strip()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from vieraugen.core.records import CONTROL_CHARACTERS
+from vieraugen.decoding import decode
 from vieraugen.errors import BadInput
 from vieraugen.services.extract import office, scans
 from vieraugen.services.extract.pages import LARGEST_FILE, MOST_CHARACTERS, Extracted, Page
@@ -111,11 +112,9 @@ def _kind(name: str, content: bytes) -> tuple[str, Reader]:
 
 
 def _decode(name: str, content: bytes, *, is_html: bool = False) -> str:
-    from bs4.dammit import UnicodeDammit
 
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"], is_html=is_html)
-    text = decoded.unicode_markup
-    if text is None or text[:2000].count("\0") > _STRAY_ZEROS:
+    text = decode(content, is_html=is_html).text
+    if text[:2000].count("\0") > _STRAY_ZEROS:
         raise BadInput("extract.other_kind", file=name)
     return text
 

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, BinaryIO, Protocol
 from zipfile import BadZipFile, ZipFile
 
 from vieraugen.core.records import CONTROL_CHARACTERS
+from vieraugen.decoding import USUAL_ENCODINGS, decode
 from vieraugen.errors import BadInput
 from vieraugen.services.tables.values import Exact
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # Tried in this order, unless a byte-order mark names the encoding.
-_ENCODINGS = ["utf-8", "windows-1252"]
 _ENCODING_SAMPLE_BYTES = 8_000_000
 _SEPARATORS = (";", "\t", ",", "|")
 # A workbook cannot be streamed: a sheet is in memory whole.
@@ -75,7 +75,6 @@ class _Csv:
     done = 0.0
 
     def __init__(self, source: Source) -> None:
-        from bs4.dammit import UnicodeDammit
 
         self._source = source
         with _open(source) as file:
@@ -86,13 +85,13 @@ class _Csv:
             self._size = file.seek(0, io.SEEK_END)
         if not sample.strip():
             raise BadInput("table.empty", file=source.name)
-        decoded = UnicodeDammit(sample, user_encodings=_ENCODINGS)
-        text, self._encoding = decoded.unicode_markup or "", decoded.original_encoding
+        decoded = decode(sample)
+        text, self._encoding = decoded.text, decoded.encoding
         if "\0" in text[:100] or text.startswith("%PDF"):
             raise BadInput("table.not_a_table", file=source.name)
-        if not str(self._encoding).startswith(("utf", *_ENCODINGS)):
+        if not self._encoding.startswith(("utf", *USUAL_ENCODINGS)):
             raise BadInput("table.bad_encoding", file=source.name)
-        self._start = len(sample) - len(decoded.markup)  # past the byte-order mark
+        self._start = decoded.start
         self._separator = _separator(text[:200_000])
 
     def rows(self) -> Iterator[list[str]]:

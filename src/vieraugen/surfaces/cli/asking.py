@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from vieraugen.decoding import decode
 from vieraugen.surfaces.cli.proposals import card_json, show_card
 from vieraugen.surfaces.cli.shell import Json, emit, opened, progress, tell
 from vieraugen.texts import Text, say
@@ -63,10 +64,8 @@ def ask(
 
 
 def _lines(file: Path) -> list[str]:
-    from bs4.dammit import UnicodeDammit
 
-    decoded = UnicodeDammit(file.read_bytes(), user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
+    text = decode(file.read_bytes()).text
     if not text.strip():
         raise typer.BadParameter(f"{file} holds no requests")
     return [line for line in text.splitlines() if line.strip()]

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import count
 from typing import Any
 
+from vieraugen.decoding import decode
 from vieraugen.desks.invoicing.contacts.entries import Entry, details_of
 from vieraugen.errors import BadInput
 from vieraugen.services.tables import Upload
@@ -14,10 +15,8 @@ from vieraugen.texts import say
 
 def entries(file: Upload) -> Iterator[Entry]:
     import vobject
-    from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(file.content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    lines = filter(str.strip, re.split(r"[\r\n]+", text or ""))
+    lines = filter(str.strip, re.split(r"[\r\n]+", decode(file.content).text))
     # Version 2.1, which Outlook and Android write, has quoted-printable values.
     cards = vobject.readComponents("\n".join(map(_tidied, lines)), allowQP=True)
     for number in count(1):

@@ -13,9 +13,9 @@ from email.utils import getaddresses, parsedate_to_datetime
 from typing import cast
 
 import webencodings
-from bs4 import UnicodeDammit
 
 from vieraugen.core.records import CONTROL_CHARACTERS
+from vieraugen.decoding import decode
 from vieraugen.services.mail.formats.html import text_of
 
 MEDIA_TYPE = "message/rfc822"
@@ -145,12 +145,9 @@ def _content(message: Message) -> bytes:
 
 def _text(content: bytes, charset: str | None) -> str:
     """Labels mean what they mean to a browser. A claim to be ASCII says nothing about the rest."""
-    if not content:
-        return ""
     labelled = webencodings.lookup(charset) if charset and "ascii" not in charset else None
-    known = [labelled.codec_info.name] if labelled else []
-    text = UnicodeDammit(content, known, user_encodings=["utf-8", "cp1252"]).unicode_markup
-    return CONTROL_CHARACTERS.sub(" ", text or "").replace("\r\n", "\n")
+    text = decode(content, labelled.codec_info.name if labelled else None).text
+    return CONTROL_CHARACTERS.sub(" ", text).replace("\r\n", "\n")
 
 
 def _raw(message: Message, name: str) -> Iterator[str]:

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from tests.support import firm
 from tests.support.people import api_token
+from tests.support.ports import free_port
 from tests.support.postgres import on_both_databases, on_sqlite
 from vieraugen import Office
 from vieraugen.core import approval, audit, worker
@@ -19,6 +20,7 @@ from vieraugen.opening import fill_with_demo
 from vieraugen.services import contacts, documents
 from vieraugen.services.backup.restoring import restore
 from vieraugen.services.backup.taking import back_up
+from vieraugen.services.mail.settings import MailSettings
 from vieraugen.settings import Settings
 from vieraugen.store.backup import archive, schema
 from vieraugen.store.backup.archive import Archive
@@ -154,6 +156,22 @@ def test_a_mail_sent_after_the_backup_waits_for_a_person(
     elsewhere.ctx.jobs.run(approval.EFFECT, str(card.id))
     assert elsewhere.proposals.get(card.id).result.state == "unknown"
     assert elsewhere.proposals.retry(card.id, happened=True).status == "done"
+    assert len(smtp.envelopes) == 1
+
+
+def test_a_failed_mail_may_have_been_sent_after_the_backup(office, smtp, elsewhere, file):
+    with office.ctx.store.read() as db:
+        port = MailSettings.load(db).smtp_port
+    office.configure("mail", {"smtp_port": free_port()})
+    card = office.proposals.create("mail.send", MAIL)
+    assert office.proposals.approve(card.id, revision=1).result.state == "failed"
+    office.configure("mail", {"smtp_port": port})
+    back_up(office.ctx, file, quietly)
+    office.proposals.retry(card.id)
+
+    assert restore(elsewhere.ctx, Archive(file), quietly) == [card.id]
+
+    assert elsewhere.proposals.get(card.id).result.state == "unknown"
     assert len(smtp.envelopes) == 1
 
 

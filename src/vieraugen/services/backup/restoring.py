@@ -25,17 +25,23 @@ def restore(ctx: Context, backup: Archive, advance: Advance) -> list[int]:
     with filled(ctx, backup, advance) as db:
         taken = {"taken_at": label.taken_at, "taken_by": label.taken_by}
         db.execute(backups.insert().values(**taken, restored_at=ctx.now()))
-        in_doubt = [
-            card.id
-            for card in cards.newest(db, "approved")[::-1]
-            if card.action in ctx.registry.actions
-            and card.record_id is not None
-            and ctx.registry.action(card.action).doubt(ctx, db, card.record_id)
-        ]
+        in_doubt = list(_doubted(ctx, db))
         settings_file.take_over(ctx.settings.home, label.settings_file)
     for proposal_id in in_doubt:
         ctx.jobs.run(approval.EFFECT, str(proposal_id))
     return in_doubt
+
+
+def _doubted(ctx: Context, db: Db) -> Iterator[int]:
+    """A failed effect too may have been tried again, with success, after the backup."""
+    for card in cards.newest(db, "approved", "failed")[::-1]:
+        action = ctx.registry.actions.get(card.action)
+        if action and card.record_id is not None and action.doubt(ctx, db, card.record_id):
+            if card.status == "failed":
+                # Its effect runs once more, which now only reports the doubt.
+                cards.update(db, card.id, status="approved", result=None)
+                ctx.jobs.enqueue(db, approval.EFFECT, str(card.id))
+            yield card.id
 
 
 @contextmanager

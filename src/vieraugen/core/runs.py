@@ -133,12 +133,13 @@ _STANDINGS = sa.select(
     *runs.c["id", "status", "process", "stop_requested"],
     sa.select(sa.func.coalesce(sa.func.max(events.c.seq) + 1, 0))
     .where(events.c.run_id == runs.c.id)
-    .scalar_subquery(),
+    .label("events"),
 ).where(runs.c.id.in_(sa.bindparam("ids", expanding=True)))
 
 
 def standings(db: Db, run_ids: Collection[int]) -> dict[int, Standing]:
-    return {row.id: Standing(*row) for row in db.execute(_STANDINGS, {"ids": list(run_ids)})}
+    rows = db.execute(_STANDINGS, {"ids": list(run_ids)})
+    return {row.id: Standing(**row._mapping) for row in rows}
 
 
 def load(ctx: Context, db: Db, run_id: int) -> Run:

@@ -32,7 +32,7 @@ def test_a_handler_uploads_triages_approves_and_answers(page, office, model):
     page.get_by_role("button", name="Approve").click()
     page.get_by_text("The mail was not sent").first.wait_for()
     page.goto("/mail/sent")
-    assert "Re: <b>Unfall</b>\tOnly saved" in page.inner_text("tbody")
+    assert "Re: <b>Unfall</b> .eml\tOnly saved" in page.inner_text("tbody")
 
 
 def test_html_mail_shows_its_own_picture_and_asks_no_other_address(page, office):

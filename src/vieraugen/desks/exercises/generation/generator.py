@@ -12,7 +12,7 @@ from vieraugen.core.records import CONTROL_CHARACTERS
 from vieraugen.core.refine import Refined, Round, refine
 from vieraugen.desks.exercises.critic.reading import Ask, judge
 from vieraugen.desks.exercises.critic.rules import Rules
-from vieraugen.desks.exercises.injects import SHORTEST_CONTENT, Inject, Refinement
+from vieraugen.desks.exercises.injects import SHORTEST_CONTENT, Inject, Modality, Refinement
 from vieraugen.desks.exercises.phases import Phase
 from vieraugen.desks.exercises.records import Order
 from vieraugen.desks.exercises.story.moves import moves
@@ -28,6 +28,7 @@ TEMPERATURE = 0.8
 LANGUAGE_NAMES = {"de": "German", "en": "English"}
 _LONGEST = 1_500
 _GROUPED = re.compile(r"\b\d{1,3}(?:[.,]\d{3})+\b")
+_CLOSING_QUESTION = re.compile(r"(?<=\.) [^.]*\?\s*$")
 _OUT_OF_ROLE = re.compile(r"übung\b|\b(?:exercise|injects?)\b|\b(?:facts|background):", re.I)
 
 
@@ -102,6 +103,8 @@ class Generator:
         written = (await self.ask(asked)).parsed(asked.schema)
         for number, inject in enumerate(injects, 1):
             text = CONTROL_CHARACTERS.sub(" ", written[str(number)])
+            if inject.modality is Modality.SIEM:  # a machine asks no questions
+                text = _CLOSING_QUESTION.sub("", text)
             self.ahead[inject.event] = " ".join(text.split())
 
 

@@ -151,6 +151,12 @@ def test_an_amount_keeps_the_spelling_of_its_language():
     assert ".000 €" in injects[-1].narration
 
 
+def test_a_denial_in_the_facts_own_words_still_reaches_the_model_critic():
+    dropped = writing(lambda facts: facts.replace(" no ", " ").replace(" not ", " "))
+    _, prompts, _ = generate(dropped)
+    assert "critic" in map(role, prompts)
+
+
 def test_the_facts_word_for_word_need_no_model_critic():
     exercise, prompts, _ = generate(faithful, injects=2)
     assert exercise.releasable

@@ -16,6 +16,10 @@ from vieraugen.models.schemas import one_of, record
 
 Ask = Callable[[Prompt], Awaitable[Reply]]
 TEMPERATURE = 0.3
+_JOINING = (
+    "der die das ein eine und aber doch jedoch obwohl ist sind wir "
+    "the a an and but however although is are we"
+)
 _SCHEMA = record(
     {"message": one_of(["agrees", "conflicts"])}, {"kind": one_of(["logic", "dora", "causality"])}
 )
@@ -35,9 +39,7 @@ def prompt(facts: str, message: str, seed: int = 0) -> Prompt:
 
 async def judge(ask: Ask, facts: str, message: str, seed: int) -> list[Finding]:
     """A critic that cannot be understood has passed nothing: that is the model's failure."""
-    # A sentence that stands in the facts word for word cannot contradict them.
-    given = set(_sentences(facts))
-    own = " ".join(sentence for sentence in _sentences(message) if sentence not in given)
+    own = _own_sentences(facts, message)
     if not own:
         return []
 
@@ -51,5 +53,20 @@ async def judge(ask: Ask, facts: str, message: str, seed: int) -> list[Finding]:
     return [Finding.error(f"inject-critic-{kind}", "content", quote=clipped(own, 300))]
 
 
-def _sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.!?])\s+", text)
+def _own_sentences(facts: str, message: str) -> str:
+    """Without those that only join or rearrange the facts' words, and keep every negation."""
+    known = {*_words(facts), *_JOINING.split()}
+    sentences = re.split(r"(?<=[.!?])\s+", message)
+    if _negations(facts) != _negations(message):
+        return message
+    return " ".join(sentence for sentence in sentences if not known.issuperset(_words(sentence)))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
+def _negations(text: str) -> int:
+    return len(
+        re.findall(r"(?i)\b(?:nicht\w*|kein\w*|nie|not|no|nothing|never|cannot)\b|n't", text)
+    )

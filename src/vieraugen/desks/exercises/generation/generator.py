@@ -29,6 +29,7 @@ LANGUAGE_NAMES = {"de": "German", "en": "English"}
 _LONGEST = 1_500
 _GROUPED = re.compile(r"\b\d{1,3}(?:[.,]\d{3})+\b")
 _CLOSING_QUESTION = re.compile(r"(?<=\.) [^.]*\?\s*$")
+_ASKS = re.compile(r"\?|\b(?:bitte|please)\b", re.I)
 _OUT_OF_ROLE = re.compile(r"übung\b|\b(?:exercise|injects?)\b|\b(?:facts|background):", re.I)
 
 
@@ -42,7 +43,8 @@ def prompt(order: Order, injects: Sequence[Inject], fault: str = "", seed: int =
             lines.append(f"Background: {clipped(order.brief, 240)}")
         closings, move = wording["closings"], moves().get(inject.move)
         lines.append(f"Facts: {clipped(inject.event, _LONGEST)}")
-        lines.append(f"Close with: {closings.get(move and move.sender, closings['other'])}")
+        sender = move.sender if move and not _ASKS.search(inject.event) else "other"
+        lines.append(f"Close with: {closings.get(sender, closings['other'])}")
     if fault:
         lines.append(f"Your last try was refused. {clipped(fault, 400)} Keep closer to the facts.")
     return Prompt(

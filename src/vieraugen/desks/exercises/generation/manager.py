@@ -71,7 +71,7 @@ def prompt(exercise: Exercise, events: Sequence[str], phase: Phase) -> Prompt:
     lines = [
         f"Scenario: {order.scenario}. {clipped(order.brief, 600)}",
         f"First phase: {phase}",
-        f"Key events: {'; '.join(events[:_MOST_EVENTS])}",
+        f"Key events: {'; '.join(event.partition(' · ')[0] for event in events[:_MOST_EVENTS])}",
         f"Write in {LANGUAGE_NAMES[order.language]}.",
     ]
     system = prompts_beside(__file__)["manager"]["system"].strip()

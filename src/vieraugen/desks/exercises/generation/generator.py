@@ -37,14 +37,17 @@ def prompt(order: Order, injects: Sequence[Inject], fault: str = "", seed: int =
     wording, lines = prompts_beside(__file__)["generator"], []
     numbered = {str(number): inject for number, inject in enumerate(injects, 1)}
     for number, inject in numbered.items():
-        lines.append(f"{number}. {inject.modality.text(order.language)}: {inject.source}")
+        move = moves().get(inject.move)
+        sender = move.sender if move else ""
+        # Told that extortionists write, a small model reports on them instead.
+        named = "" if sender == "attacker" else f": {inject.source}"
+        lines.append(f"{number}. {inject.modality.text(order.language)}{named}")
         # Earlier, the brief would give away what the players have yet to find out.
         if order.brief and inject.phase is Phase.ESCALATION_CRISIS:
             lines.append(f"Background: {clipped(order.brief, 240)}")
-        closings, move = wording["closings"], moves().get(inject.move)
         lines.append(f"Facts: {clipped(inject.event, _LONGEST)}")
-        sender = move.sender if move and not _ASKS.search(inject.event) else "other"
-        lines.append(f"Close with: {closings.get(sender, closings['other'])}")
+        if sender in wording["closings"] and not _ASKS.search(inject.event):
+            lines.append(f"Close with: {wording['closings'][sender]}")
     if fault:
         lines.append(f"Your last try was refused. {clipped(fault, 400)} Keep closer to the facts.")
     return Prompt(

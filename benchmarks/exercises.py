@@ -131,7 +131,7 @@ def main():
     parser.add_argument("--baseline", type=int, default=2, help="injects of the baseline")
     parser.add_argument("--planted", type=int, default=len(PLANTED))
     parser.add_argument("--keep", type=Path, help="a folder for the exercises, to read them")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, Office.open(home) as office:
         symbolic(office)

@@ -47,7 +47,10 @@ class Served:
             time.sleep(0.25)
 
     def megabytes(self):
-        family = [self.process, *self.process.children(recursive=True)]
+        # A child that has yet to start its own program only shares its parent's memory.
+        own = self.process.cmdline()
+        children = [c for c in self.process.children(recursive=True) if c.cmdline() != own]
+        family = [self.process, *children]
         return round(sum(process.memory_info().rss for process in family) / 10**6)
 
     def invoice(self):

@@ -34,6 +34,7 @@ def serve(
     from vieraugen.surfaces.web.app import create_app
 
     _log_to_terminal()
+    _share_one_heap()
     try:
         listener = socket.create_server((host, port))
     except OSError as error:
@@ -89,3 +90,13 @@ def _login_link(ctx: "Context", port: int) -> str:
 def _log_to_terminal() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("vieraugen").setLevel(logging.INFO)
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and what one has freed is of no use to the others."""
+    import ctypes
+    import platform
+
+    if platform.libc_ver()[0] == "glibc":
+        m_arena_max = -8  # from malloc.h
+        ctypes.CDLL(None).mallopt(m_arena_max, 1)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from dbos import DBOSClient
 
 log = logging.getLogger(__name__)
+# With no handler, DBOS adds one that bypasses the program's and keeps the first stderr for good.
+logging.getLogger("dbos").addHandler(logging.NullHandler())
 _QUEUE = _WORKFLOW = "vieraugen"
 # Pinned: by default DBOS derives it from the code, and an upgrade would strand pending jobs.
 _VERSION = "1"

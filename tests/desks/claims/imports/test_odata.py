@@ -57,13 +57,13 @@ def test_every_page_is_imported_and_a_refresh_updates_by_number(office, cap):
     assert (last.claimant_name, last.estimated_cost) == ("Jörg 1202", Decimal("1202.05"))
     assert (str(last.received_at), last.extra["totalloss"]) == ("2026-03-01", "false")
 
-    changed = httpx2.patch(
-        f"{cap}/Claims(7)", json={"status": "Abgelehnt"}, auth=("reader", "secret")
-    )
+    # The server outlives the test, which may run on both databases.
+    status = "Freigegeben" if office.claims.get("S-7").status == "Abgelehnt" else "Abgelehnt"
+    changed = httpx2.patch(f"{cap}/Claims(7)", json={"status": status}, auth=("reader", "secret"))
     assert changed.is_success
     again = office.claims.refresh()
     assert (again.added, again.updated, again.unchanged) == (0, 1, COUNT - 1)
-    assert office.claims.get("S-7").status == "Abgelehnt"
+    assert office.claims.get("S-7").status == status
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,7 @@ def test_a_shared_folder_survives_a_changed_uidvalidity(office, imap):
     for number in (4, 3):
         imap.append(folder, numbered(number))
     assert new(office) == [(0, None), (1, None)]
+    imap.delete_folder(folder)
 
 
 def test_neither_a_broken_mail_nor_a_missing_folder_stops_the_rest(office, imap):

@@ -20,6 +20,7 @@ _JOINT = re.compile(
     r"(?<=\S)(?:,? (?:und|and|dann|then|außerdem|sowie)|[;?]) (?=\S)", re.IGNORECASE
 )
 _OPENING_WORDS = 3
+_SHORT_REPLY = 4
 # An example teaches more as a turn of its own, but costs a third as much in the list of tools.
 _AS_TURNS = 2
 
@@ -83,6 +84,10 @@ async def plan(turn: Turn) -> Plan:
     prompt = replace(planning_prompt(registry), text=text, schema=schema)
     refined = await refine(lambda failed: turn.fill(prompt, failed), lambda _: (), repairs=1)
     names: list[str] = readable(refined.best)["tools"]
+
+    if last and question and len(turn.request.split()) <= _SHORT_REPLY:
+        # A few words for the very tool that has just asked are its answer after all.
+        names = ["follow_up" if n in tools and tools[n].name == last.name else n for n in names]
 
     steps: dict[str, Step] = {}
     for name in names:

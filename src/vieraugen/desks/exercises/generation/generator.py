@@ -1,7 +1,7 @@
 """The generator: the model narrates the steps, and repairs what the critics find."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 
@@ -70,7 +70,7 @@ class Generator:
     ahead: dict[str, str] = field(default_factory=dict)
 
     async def write(
-        self, blank: Inject, world: World, following: Sequence[Inject] = ()
+        self, blank: Inject, world: World, following: Callable[[], Sequence[Inject]] = tuple
     ) -> Refined[Inject]:
         """A first try also words the `following` injects, which saves their calls."""
         order, tries = self.order, count()
@@ -83,7 +83,7 @@ class Generator:
                 fault = " ".join(finding.message for finding in failed.errors)
                 await self._word([blank], fault, seed)
             elif blank.event not in self.ahead:
-                await self._word([blank, *following], "", seed)
+                await self._word([blank, *following()], "", seed)
             return _narrated(blank, self.ahead.pop(blank.event))
 
         def check(inject: Inject) -> Iterator[Finding]:

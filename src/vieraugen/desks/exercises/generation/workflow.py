@@ -100,7 +100,7 @@ class Workflow:
         self._written = None
         if self._sheet:
             blank = self._sheet.inject()
-            tries = await self._generator.write(blank, self._sheet.before, self._following())
+            tries = await self._generator.write(blank, self._sheet.before, self._following)
             self._written = blank, tries
 
     async def critic(self) -> None:

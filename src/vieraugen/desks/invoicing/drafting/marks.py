@@ -90,19 +90,20 @@ def change_schema(wording: Wording, items: Sequence[str]) -> Schema:
 
 def completed(wording: Wording, marks: Marks) -> Marks:
     """Adds what the model left out, where the request can be read in one way only."""
+    discounts, skonto = wording.rates_called(DISCOUNT), wording.rates_called(SKONTO)
     lines = [
         {**line, "quantity": wording.quantity_before(line["item"]) or "1"}
         if line["quantity"] == "1"
         else line
         for line in marks["lines"]
-        if not (wording.rates_called(DISCOUNT) and re.fullmatch(DISCOUNT, line["item"], re.I))
+        if not (discounts and re.fullmatch(DISCOUNT, line["item"], re.I))
     ]
-    skonto = wording.rates_called(SKONTO)
+    terms = _terms(wording)
     items = " ".join(line["item"] for line in lines)
-    other_dates = any(_terms(wording)[key]["enum"] for key in ("dated", "due_on"))
+    other_dates = any(terms[key]["enum"] for key in ("dated", "due_on"))
     candidates = {
         "skonto_percent": skonto,
-        "discount_percent": [rate for rate in wording.rates_called(DISCOUNT) if rate not in skonto],
+        "discount_percent": [rate for rate in discounts if rate not in skonto],
         "supplied": [] if other_dates else [day for day in wording.periods if day not in items],
     }
     sure = {key: found[0] for key, found in candidates.items() if len(found) == 1}

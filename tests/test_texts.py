@@ -20,6 +20,12 @@ def test_no_key_has_two_wordings():
     assert [key for key, count in keys.items() if count > 1] == []
 
 
+def test_the_catalog_reads_each_entry_as_toml_does():
+    files = [tomllib.loads(file.read_text("utf-8")) for file in PACKAGE.rglob("texts.toml")]
+    whole = {key: wording for file in files for key, wording in file.items()}
+    assert {key: vars(text) for key, text in catalog().items()} == whole
+
+
 def test_both_languages_take_the_same_values():
     def values(wording):
         return {name for _, name, _, _ in string.Formatter().parse(wording) if name}

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from vieraugen import desks
-from vieraugen.core import actors, approval, audit, idempotency, recording, steps
+from vieraugen.core import actors, audit
 from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk, Registry
 from vieraugen.core.model_choice import ModelChoice, Models
@@ -56,7 +56,7 @@ def open_context(
         migrate(store)
         leases = Leases(store)
         stack.callback(leases.close)
-        registry = Registry([*_shipped_desks(settings), *extra_desks])
+        registry = Registry(lambda: [*_shipped_desks(settings), *extra_desks])
         jobs = Jobs(store, leases, lambda name, argument: registry.jobs[name](ctx, argument))
         stack.callback(jobs.close)
         models = Models(settings, store, model)
@@ -67,6 +67,8 @@ def open_context(
 
 
 def _shipped_desks(settings: Settings) -> list[Desk]:
+    from vieraugen.core import approval, idempotency, recording, steps
+
     core = Desk(
         "core",
         preferences=[ModelChoice],

@@ -3,8 +3,9 @@
 The wording stands in `texts.toml` files beside the code that uses it. Keys are global.
 """
 
+import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -17,6 +18,7 @@ from vieraugen.secrecy import masked
 Language = Literal["de", "en"]
 LANGUAGES: tuple[Language, ...] = ("de", "en")
 _LOCALES = {"de": "de_DE", "en": "en_GB"}
+_HEADER = re.compile(r"^(?=\[)", re.MULTILINE)
 _GERMAN_SEPARATORS = str.maketrans(",.", ".,")
 
 
@@ -117,10 +119,29 @@ def _currency_style(
     return before, after, numbers.get_currency_precision(currency)
 
 
+class Catalog(Mapping[str, Text]):
+    """Each entry is parsed when first asked for: parsing all would take a tenth of a second."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        tables = (table for file in files for table in _HEADER.split(file.read_text("utf-8"))[1:])
+        self._tables = {table[: table.index("]")].strip('["'): table for table in tables}
+
+    def __getitem__(self, key: str) -> Text:
+        return _parsed(self._tables[key])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+
 @cache
-def catalog() -> dict[str, Text]:
-    return {
-        key: Text(**wording)
-        for path in Path(__file__).parent.rglob("texts.toml")
-        for key, wording in tomllib.loads(path.read_text("utf-8")).items()
-    }
+def _parsed(table: str) -> Text:
+    [wording] = tomllib.loads(table).values()
+    return Text(**wording)
+
+
+@cache
+def catalog() -> Catalog:
+    return Catalog(Path(__file__).parent.rglob("texts.toml"))

@@ -1,7 +1,8 @@
 """What a desk hands to the office, and the office's index of all that."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from vieraugen.core.actions import AnyAction
@@ -69,18 +70,43 @@ class Desk:
 
 
 class Registry:
-    def __init__(self, desks: Iterable[Desk]) -> None:
-        self.desks = list(desks)
-        self.tools = {tool.name: tool for desk in self.desks for tool in desk.tools}
-        self.actions = {action.name: action for desk in self.desks for action in desk.actions}
-        self.preferences = {kind.key: kind for desk in self.desks for kind in desk.preferences}
-        self.jobs = {
-            name: _within(desk.area, job) for desk in self.desks for name, job in desk.jobs.items()
-        }
-        self.planned_only = {agent for desk in self.desks for agent in desk.planned_only}
-        self.areas = [*(desk.name for desk in self.desks if not desk.service), OFFICE]
-        self._area_of = {tool.name: desk.area for desk in self.desks for tool in desk.tools}
-        self._area_of |= {action.name: desk.area for desk in self.desks for action in desk.actions}
+    """`load` is called on first use: importing all desks would double a short command's time."""
+
+    def __init__(self, load: Callable[[], list[Desk]]) -> None:
+        self._load = load
+
+    @cached_property
+    def desks(self) -> list[Desk]:
+        return self._load()
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        return {tool.name: tool for desk in self.desks for tool in desk.tools}
+
+    @cached_property
+    def actions(self) -> dict[str, AnyAction]:
+        return {action.name: action for desk in self.desks for action in desk.actions}
+
+    @cached_property
+    def preferences(self) -> dict[str, type[Preferences]]:
+        return {kind.key: kind for desk in self.desks for kind in desk.preferences}
+
+    @cached_property
+    def jobs(self) -> dict[str, JobHandler]:
+        return {name: _within(d.area, job) for d in self.desks for name, job in d.jobs.items()}
+
+    @cached_property
+    def planned_only(self) -> set[str]:
+        return {agent for desk in self.desks for agent in desk.planned_only}
+
+    @cached_property
+    def areas(self) -> list[str]:
+        return [*(desk.name for desk in self.desks if not desk.service), OFFICE]
+
+    @cached_property
+    def _area_of(self) -> dict[str, str]:
+        of_tools = {tool.name: desk.area for desk in self.desks for tool in desk.tools}
+        return of_tools | {action.name: d.area for d in self.desks for action in d.actions}
 
     def area_of(self, name: str) -> str:
         """Of a tool or an action."""

@@ -15,6 +15,7 @@ from vieraugen.core.desk import Desk, Registry
 from vieraugen.core.model_choice import ModelChoice, Models
 from vieraugen.core.preferences import HomeMarks
 from vieraugen.core.roles import EVERY_ROLE
+from vieraugen.core.team.policy_removal import RemovePolicy
 from vieraugen.errors import Refused
 from vieraugen.models import Model
 from vieraugen.models.loop import block_on
@@ -71,6 +72,7 @@ def _shipped_desks(settings: Settings) -> list[Desk]:
 
     core = Desk(
         "core",
+        actions=[RemovePolicy()],
         preferences=[ModelChoice],
         jobs={approval.EFFECT: approval.run_effect},
         service=True,

@@ -56,6 +56,7 @@ class Action(ABC, Generic[D, P]):
 
     The action's title is `action.<name>` in a `texts.toml`. One that is only ever started from a
     record's own page is not `in_menu`. `proposer` is the role that may propose or edit it.
+    One that `needs_second_person` does so under any policies, and under none.
     """
 
     name: ClassVar[str]
@@ -64,6 +65,7 @@ class Action(ABC, Generic[D, P]):
     has_sample: ClassVar[bool] = False
     in_menu: ClassVar[bool] = True
     proposer: ClassVar[Role] = "propose"
+    needs_second_person: ClassVar[bool] = False
 
     @abstractmethod
     def complete(self, ctx: Context, db: Db, draft: D) -> P:

@@ -15,7 +15,7 @@ from tests.support.postgres import on_both_databases
 from vieraugen import Office
 from vieraugen.core import approval, audit, inbox, proposals
 from vieraugen.core.actions import Stakes
-from vieraugen.core.team import policies
+from vieraugen.core.team import policies, policy_removal
 from vieraugen.core.team.policies import Policy
 from vieraugen.desks.invoicing import recurring
 from vieraugen.desks.invoicing.contacts.importing import import_contacts
@@ -91,9 +91,32 @@ def test_a_policy_holds_for_cards_that_were_waiting_already(ctx):
     policies.add(ctx, policy)
     refused(ctx, card)
     with pytest.raises(Forbidden):
-        policies.remove(person(ctx, claims="administer", office="approve"), policy)
-    policies.remove(ctx, policy)
+        policy_removal.remove(person(ctx, claims="administer", office="approve"), policy)
+    approve(person(ctx, "Max", office="approve"), policy_removal.remove(ctx, policy))
     approve(ctx, card)
+
+
+@on_both_databases
+def test_removing_a_policy_needs_a_second_person_where_there_is_one(ctx):
+    policies.add(ctx, USUAL)
+    ida = person(ctx, "Ida", invoicing="administer", office="propose")
+    card = policy_removal.remove(ctx, USUAL)
+    refused(ctx, card)
+    assert policies.listing(ctx) == (USUAL,)
+    with pytest.raises(Forbidden):
+        proposals.propose(ida, "policy.remove", USUAL)
+    with pytest.raises(Forbidden):
+        proposals.revise(ida, card.id, {"above": "1"})
+    approve(ida, card)
+    assert policies.listing(ctx) == ()
+
+
+def test_an_administrator_with_nobody_to_ask_removes_a_policy_at_once(ctx):
+    policy = Policy(applies_to="mail.send")
+    policies.add(ctx, policy)
+    person(ctx, "Ida", invoicing="propose", exercises="approve")
+    assert policy_removal.remove(ctx, policy) is None
+    assert policies.listing(ctx) == ()
 
 
 def test_releasing_a_large_claim_needs_a_second_person_and_a_note_does_not(ctx, ida):

@@ -17,7 +17,7 @@ from vieraugen.core.findings import Checked, Finding, ran
 from vieraugen.core.preferences import Preferences
 from vieraugen.core.records import Line, Record
 from vieraugen.core.roles import ALL, OFFICE, area_title
-from vieraugen.errors import BadInput, NotFound, Refused
+from vieraugen.errors import BadInput, Refused
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, label, money, say
 
@@ -78,8 +78,9 @@ class Demand:
 
 def subjects(ctx: Context) -> list[str]:
     """What a policy can apply to."""
-    areas = {ctx.registry.area_of(action) for action in ctx.registry.actions}
-    return [ALL, *(area for area in ctx.registry.areas if area in areas), *ctx.registry.actions]
+    actions = [name for name, each in ctx.registry.actions.items() if not each.needs_second_person]
+    areas = set(map(ctx.registry.area_of, actions))
+    return [ALL, *(area for area in ctx.registry.areas if area in areas), *actions]
 
 
 def subject_title(name: str) -> Text:
@@ -104,20 +105,12 @@ def add(ctx: Context, policy: Policy) -> None:
             Policies(rules=(*rules, policy)).store(ctx, db, added=policy)
 
 
-def remove(ctx: Context, policy: Policy) -> None:
-    ctx.require(OFFICE, "administer")
-    with ctx.store.write() as db:
-        rules = Policies.load(db).rules
-        if policy not in rules:
-            raise NotFound("policy.unknown")
-        kept = tuple(rule for rule in rules if rule != policy)
-        Policies(rules=kept).store(ctx, db, removed=policy)
-
-
 def reasons(
     ctx: Context, db: Db, action: AnyAction, area: str, payloads: Iterable[Record]
 ) -> Text | None:
     """Why any of these payloads needs a second person. They are read only if a policy applies."""
+    if action.needs_second_person:
+        return say("policy.always")
     rules = _covering(db, action.name, area)
     if not rules:
         return None

@@ -176,15 +176,16 @@ def add_policy(
 
 @rules.command("remove")
 def remove_policy(number: Annotated[int, typer.Argument(min=1)], json: Json = False) -> None:
-    """Remove the policy that the list shows under this number."""
-    from vieraugen.core.team import policies
+    """Remove the policy that the list shows under this number, or ask a second person to."""
+    from vieraugen.core.team import policies, policy_removal
     from vieraugen.errors import NotFound
 
     with opened() as ctx:
         found = policies.listing(ctx)
         if number > len(found):
             raise NotFound("policy.unknown")
-        policies.remove(ctx, found[number - 1])
+        if card := policy_removal.remove(ctx, found[number - 1]):
+            tell(say("policy.removal_waits", id=card.id), err=json)
         _show_policies(policies.listing(ctx), json)
 
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 from vieraugen.core import roles
 from vieraugen.core.context import Context
 from vieraugen.core.records import parse
-from vieraugen.core.team import people, policies
+from vieraugen.core.team import people, policies, policy_removal
 from vieraugen.core.team.policies import Policy
 from vieraugen.errors import BadInput, Refused
 from vieraugen.surfaces.web import forms
@@ -38,8 +38,9 @@ def add(request: Request, ctx: Ctx, posted: Posted) -> Response:
 def remove(ctx: Ctx, posted: Posted) -> Response:
     """By content, not by place: somebody else may have changed the list."""
     typed = typed_text(posted, *Policy.model_fields)
-    policies.remove(ctx, parse(Policy, {name: text for name, text in typed.items() if text}))
-    return redirect("/policies")
+    policy = parse(Policy, {name: text for name, text in typed.items() if text})
+    card = policy_removal.remove(ctx, policy)
+    return redirect(f"/proposals/{card.id}" if card and ctx.may(card.area, "view") else "/policies")
 
 
 def _page(

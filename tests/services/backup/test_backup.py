@@ -9,6 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support import firm
+from tests.support.books import doubts
 from tests.support.people import api_token
 from tests.support.ports import free_port
 from tests.support.postgres import on_both_databases, on_sqlite
@@ -20,7 +21,6 @@ from vieraugen.opening import fill_with_demo
 from vieraugen.services import contacts, documents
 from vieraugen.services.backup.restoring import restore
 from vieraugen.services.backup.taking import back_up
-from vieraugen.services.mail.settings import MailSettings
 from vieraugen.settings import Settings
 from vieraugen.store.backup import archive, schema
 from vieraugen.store.backup.archive import Archive
@@ -160,12 +160,10 @@ def test_a_mail_sent_after_the_backup_waits_for_a_person(
 
 
 def test_a_failed_mail_may_have_been_sent_after_the_backup(office, smtp, elsewhere, file):
-    with office.ctx.store.read() as db:
-        port = MailSettings.load(db).smtp_port
-    office.configure("mail", {"smtp_port": free_port()})
+    office.configure("mail", smtp.settings | {"smtp_port": free_port()})
     card = office.proposals.create("mail.send", MAIL)
     assert office.proposals.approve(card.id, revision=1).result.state == "failed"
-    office.configure("mail", {"smtp_port": port})
+    office.configure("mail", smtp.settings)
     back_up(office.ctx, file, quietly)
     office.proposals.retry(card.id)
 
@@ -188,6 +186,50 @@ def test_an_open_mail_from_a_backup_warns_before_it_is_sent(office, smtp, elsewh
     assert len(smtp.envelopes) == 1
     other = elsewhere.proposals.create("mail.send", MAIL | {"subject": "Ihr Angebot"})
     assert "mail-restored" not in {finding.rule for finding in other.findings}
+
+
+def issue(office):
+    card = office.proposals.create("invoice.issue", firm.DRAFT)
+    office.proposals.approve(card.id, revision=1)
+    return doubts(card), office.invoices.list()[0].number
+
+
+def test_the_first_invoice_after_a_restore_asks_whether_its_number_is_free(
+    office, draft, elsewhere, file
+):
+    back_up(office.ctx, file, quietly)
+    restore(elsewhere.ctx, Archive(file), quietly)
+
+    with pytest.raises(StaleRevision):
+        elsewhere.proposals.approve(draft.id, revision=1)
+    [held] = elsewhere.proposals.approve_several({draft.id: 2})
+    [warning] = [f for f in held.card.findings if f.rule == "number-restored"]
+    assert held.state == "held"
+
+    elsewhere.proposals.approve(draft.id, revision=2)
+    assert elsewhere.invoices.list()[0].number in warning.message
+    assert issue(elsewhere)[0] == set()
+
+
+@on_both_databases
+def test_numbers_go_on_after_the_last_one_that_a_person_states(office, draft, elsewhere, file):
+    def state(where, number):
+        return where.proposals.create("invoice.last_number", {"last_number": number})
+
+    _, backed_up = issue(office)
+    back_up(office.ctx, file, quietly)
+    _, lost = issue(office)
+    restore(elsewhere.ctx, Archive(file), quietly)
+    assert doubts(state(office, lost)) == {"number-no-restore"}
+    assert doubts(state(elsewhere, backed_up[:-1] + "0")) == {"number-too-low"}
+    with pytest.raises(BadInput, match="format"):
+        state(elsewhere, "2")
+
+    card = state(elsewhere, lost)
+    assert doubts(card) == {"number-gap"}
+    elsewhere.proposals.approve(card.id, revision=1)
+
+    assert issue(elsewhere) == (set(), lost[:-1] + "3")
 
 
 def test_a_home_with_data_is_not_overwritten(demo, office, draft, cli):

@@ -11,6 +11,7 @@ from vieraugen.desks.invoicing.drafting import tools as drafting
 from vieraugen.desks.invoicing.issuing.actions import CancelInvoice, IssueInvoice, MakeOffer
 from vieraugen.desks.invoicing.issuing.chat.acting import ActOnInvoice
 from vieraugen.desks.invoicing.issuing.chat.pricing import SaveArticleTool
+from vieraugen.desks.invoicing.issuing.last_number import StateLastNumber
 from vieraugen.desks.invoicing.issuing.schedules import StartRecurring, StopRecurring
 from vieraugen.desks.invoicing.library.answering import SearchDocuments
 from vieraugen.desks.invoicing.receiving import desk as receiving
@@ -26,6 +27,7 @@ desk = Desk(
         SaveArticle(),
         StartRecurring(),
         StopRecurring(),
+        StateLastNumber(),
         ChangeAccount(),
     ],
     preferences=[Company],

@@ -99,11 +99,16 @@ is_cancelled = (
 )
 
 
+def next_number(db: Db, day: date) -> numbering.Numbered:
+    company = Company.load(db)
+    return numbering.next_number(db, invoices, company.number_format, day, company.first_number)
+
+
 def book(ctx: Context, db: Db, invoice: Invoice, proposal_id: int | None) -> int:
     """Spends the next number. `db` comes from `store.write()`, which runs alone."""
     ctx.require_person()
-    company, day = Company.load(db), invoice.issue_date or ctx.today()
-    numbered = numbering.next_number(db, invoices, company.number_format, day, company.first_number)
+    day = invoice.issue_date or ctx.today()
+    numbered = next_number(db, day)
     issued, booked = invoice.issued(numbered.number, day), invoice.booked
     invoice_id = insert(
         db,

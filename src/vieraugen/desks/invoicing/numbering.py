@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 import sqlalchemy as sa
+from pydantic import Field
 
+from vieraugen.core.preferences import Preferences
 from vieraugen.errors import BadInput
 from vieraugen.store.database import Db
 
@@ -22,6 +24,15 @@ class Numbered:
     number_format: str
     series: str
     counter: int
+
+
+class IssuedSinceBackup(Preferences):
+    """What a person has stated after a restore: by series, the last counter that was spent."""
+
+    key = "issued_since_backup"
+
+    counters: dict[str, int] = Field(default_factory=dict)
+    stated_at: datetime | None = None
 
 
 def number_columns() -> list[sa.schema.SchemaItem]:
@@ -45,15 +56,30 @@ def checked_format(number_format: str) -> str:
 def next_number(db: Db, table: sa.Table, number_format: str, day: date, first: int = 1) -> Numbered:
     """`db` is the transaction that stores the number. `first` holds for a format's first use."""
     series = _COUNTER.sub("{N}", _dated(number_format, day))
-    last = db.scalar(sa.select(sa.func.max(table.c.counter)).where(table.c.series == series))
+    last = last_counter(db, table, series)
     if last is None:
         is_chosen = first > 1 and not _any(db, table.c.number_format == number_format)
         last = first - 1 if is_chosen else _last_taken_over(db, table, series)
-    counter = last + 1
+    counter = max(last, IssuedSinceBackup.load(db).counters.get(series, 0)) + 1
     # An invoice taken over from another program may hold the number already.
     while _any(db, table.c.number == written(number_format, day, counter)):
         counter += 1
     return Numbered(written(number_format, day, counter), number_format, series, counter)
+
+
+def last_counter(db: Db, table: sa.Table, series: str) -> int | None:
+    last = sa.select(sa.func.max(table.c.counter)).where(table.c.series == series)
+    counter: int | None = db.scalar(last)
+    return counter
+
+
+def read(number_format: str, number: str) -> Numbered | None:
+    """None if the number does not have the format."""
+    before, _, after = (_shape(part) for part in _COUNTER.split(number_format))
+    found = re.fullmatch(f"({before})([0-9]{{1,9}})({after})", number)
+    if not found:
+        return None
+    return Numbered(number, number_format, f"{found[1]}{{N}}{found[3]}", int(found[2]))
 
 
 def named(table: sa.Table, said: str) -> sa.ColumnElement[bool]:
@@ -74,6 +100,14 @@ def _last_taken_over(db: Db, table: sa.Table, series: str) -> int:
     return max(
         (int(found[1]) for found in map(shape.fullmatch, db.scalars(theirs)) if found), default=0
     )
+
+
+def _shape(part: str) -> str:
+    pattern = re.escape(part)
+    for placeholder in _DATE_PARTS:
+        digits = len(placeholder.strip("{}"))
+        pattern = pattern.replace(re.escape(placeholder), f"[0-9]{{{digits}}}")
+    return pattern
 
 
 def _dated(number_format: str, day: date) -> str:

@@ -3,6 +3,7 @@
 It is no part of the audit log, so that a restored log is the original's to the last entry.
 """
 
+from dataclasses import dataclass
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -18,13 +19,22 @@ backups = sa.Table(
     sa.Column("taken_by", sa.ForeignKey("users.id"), nullable=False),
     sa.Column("restored_at", Moment),
 )
-_LATEST: sa.Select[datetime] = sa.select(sa.func.max(backups.c.taken_at))
+
+
+@dataclass(frozen=True)
+class Restore:
+    """What happened between these two times is missing."""
+
+    taken_at: datetime
+    restored_at: datetime
 
 
 def last_taken(db: Db) -> datetime | None:
-    return db.scalar(_LATEST)
+    return db.scalar(sa.select(sa.func.max(backups.c.taken_at)))
 
 
-def last_restored(db: Db) -> datetime | None:
-    """When the backup was taken that this installation was last restored from."""
-    return db.scalar(_LATEST.where(backups.c.restored_at.is_not(None)))
+def last_restore(db: Db) -> Restore | None:
+    restored = sa.select(backups.c.taken_at, backups.c.restored_at)
+    restored = restored.where(backups.c.restored_at.is_not(None)).order_by(backups.c.id.desc())
+    row = db.execute(restored.limit(1)).first()
+    return Restore(*row) if row else None

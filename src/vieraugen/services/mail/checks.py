@@ -8,7 +8,7 @@ from vieraugen.core.cards import proposals, revisions
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding
 from vieraugen.services import contacts
-from vieraugen.services.backup.history import last_restored
+from vieraugen.services.backup.history import last_restore
 from vieraugen.services.mail import mailbox
 from vieraugen.services.mail.addresses import deliverable, ibans_in
 from vieraugen.services.mail.drafts import Letter, company_details
@@ -82,15 +82,15 @@ def _on_record(db: Db, address: str) -> bool:
 
 def was_not_sent_since_backup(db: Db, letter: Letter) -> Iterator[Finding]:
     """A card that was open in a restored backup may have been approved and sent after it."""
-    taken_at = letter.route and last_restored(db)
-    if not taken_at:
+    restore = last_restore(db) if letter.route else None
+    if restore is None:
         return
     open_then = sa.exists().where(
         proposals.c.status == "open",
         proposals.c.action == "mail.send",
-        proposals.c.created_at <= taken_at,
+        proposals.c.created_at <= restore.taken_at,
         revisions.c.proposal_id == proposals.c.id,
         revisions.c.payload["subject"].as_string() == letter.subject,
     )
     if db.scalar(sa.select(open_then)):
-        yield Finding.warning("mail-restored", when=taken_at)
+        yield Finding.warning("mail-restored", when=restore.taken_at)

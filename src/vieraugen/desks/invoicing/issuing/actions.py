@@ -9,7 +9,15 @@ from vieraugen.core.findings import Checked, errors_in, ran
 from vieraugen.desks.invoicing import articles, invoices, offers
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.drafts import CancelDraft, InvoiceDraft, OfferDraft
-from vieraugen.desks.invoicing.issuing import card, checks, complete, filing, history, trial
+from vieraugen.desks.invoicing.issuing import (
+    card,
+    checks,
+    complete,
+    filing,
+    history,
+    last_number,
+    trial,
+)
 from vieraugen.desks.invoicing.issuing.letterhead import logo_of
 from vieraugen.desks.invoicing.output import letter
 from vieraugen.desks.invoicing.snapshot import Invoice
@@ -31,6 +39,9 @@ class _Issue(Action[D, Invoice]):
     def check(self, ctx: Context, db: Db, payload: Invoice) -> Iterable[Checked]:
         own = list(self.own_checks(ctx, db, payload))
         yield from own
+        day = payload.issue_date or ctx.today()
+        if payload.kind != "offer" and (doubts := list(last_number.is_unconfirmed(db, day))):
+            yield ran("number-restored", doubts)
         # The official rules would only repeat those errors, in words that are harder to act on.
         if errors_in(finding for check in own for finding in check.findings):
             return

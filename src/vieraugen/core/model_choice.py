@@ -1,6 +1,7 @@
 """Which model works for which agent."""
 
 import threading
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from pydantic import SecretStr, field_validator
@@ -14,6 +15,10 @@ from vieraugen.store.database import Db, Store
 
 if TYPE_CHECKING:
     from vieraugen.core.context import Context
+
+
+# Given no key, a provider's client takes the environment's, which is meant for its own address.
+_NO_KEY = "none"
 
 
 class ModelChoice(Preferences):
@@ -33,11 +38,20 @@ class ModelChoice(Preferences):
     def provider(self) -> str:
         return self.model.partition(":")[0]
 
+    @property
+    def sent_key(self) -> str | None:
+        if self.api_key:
+            return self.api_key.get_secret_value()
+        return _NO_KEY if self.base_url else None
+
+    def destinations(self) -> Mapping[str, set[str]]:
+        return {"api_key": {self.base_url}}
+
     def store(self, ctx: "Context", db: Db, **about: object) -> None:
         """A stored key is dropped with its provider, or the next one would be sent it."""
         before = self.load(db)
         has_left = before.provider in HOSTED and before.provider != self.provider
-        is_stale = has_left and self.api_key == before.api_key
+        is_stale = has_left and self.keeps("api_key")
         choice = self.model_copy(update={"api_key": None}) if is_stale else self
         Preferences.store(choice, ctx, db, **about)
 
@@ -71,7 +85,7 @@ class Models:
             if choice not in self._connected:
                 self._connected[choice] = connect(
                     choice.model,
-                    api_key=choice.api_key.get_secret_value() if choice.api_key else None,
+                    api_key=choice.sent_key,
                     base_url=choice.base_url or None,
                     timeout=self._settings.model_timeout,
                     cache=self._settings.cache,

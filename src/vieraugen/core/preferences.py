@@ -1,5 +1,6 @@
 """What people set in the browser or by command: the company, the mail server, the model."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import sqlalchemy as sa
@@ -11,6 +12,7 @@ from vieraugen.core.records import Record, field_label
 from vieraugen.errors import BadInput
 from vieraugen.store.columns import metadata
 from vieraugen.store.database import Db
+from vieraugen.texts import join
 
 if TYPE_CHECKING:
     from vieraugen.core.context import Context
@@ -21,6 +23,10 @@ preferences = sa.Table(
     sa.Column("key", sa.String, primary_key=True),
     sa.Column("value", sa.JSON, nullable=False),
 )
+
+
+class _Stored(SecretStr):
+    """A secret that came from the database, and not from the person who is saving."""
 
 
 class Preferences(Record):
@@ -39,7 +45,18 @@ class Preferences(Record):
     @classmethod
     def load(cls, db: Db) -> Self:
         stored = db.scalar(sa.select(preferences.c.value).where(preferences.c.key == cls.key))
-        return cls.model_validate(stored or {})
+        loaded = cls.model_validate(stored or {})
+        secrets = {n: _Stored(v.get_secret_value()) for n, v in loaded if isinstance(v, SecretStr)}
+        return loaded.model_copy(update=secrets) if secrets else loaded
+
+    def destinations(self) -> Mapping[str, set[str]]:
+        """By secret, the addresses that it is sent to. A new one needs the secret typed again."""
+        return {}
+
+    def keeps(self, name: str) -> bool:
+        """Whether this field holds the stored secret, and not one that was typed just now."""
+        value = getattr(self, name)
+        return isinstance(value, _Stored) and bool(value)
 
     def save(self, ctx: "Context") -> None:
         with ctx.store.write() as db:
@@ -56,11 +73,21 @@ class Preferences(Record):
         for name, value in self:
             if isinstance(value, str) and secrecy.is_url_with_secret(value):
                 raise BadInput("settings.secret_in_url", field=field_label(name))
+        self._keep_secrets_in_place(db)
         masked = self.model_dump(mode="json")
         secrets = {name: v.get_secret_value() for name, v in self if isinstance(v, SecretStr)}
         db.execute(preferences.delete().where(preferences.c.key == self.key))
         db.execute(preferences.insert().values(key=self.key, value=masked | secrets))
         audit.record(ctx, db, "settings.changed", f"settings {self.key}", settings=masked, **about)
+
+    def _keep_secrets_in_place(self, db: Db) -> None:
+        """Or whoever may change an address could have a secret sent to a server of their own."""
+        kept = list(filter(self.keeps, type(self).model_fields))
+        if not kept:
+            return
+        before, after = self.load(db).destinations(), self.destinations()
+        if moved := [name for name in kept if not after[name] <= before[name]]:
+            raise BadInput("settings.secret_again", fields=join(map(field_label, moved)))
 
 
 class HomeMarks(Preferences):

@@ -4,6 +4,7 @@ import pytest
 from imapclient import SEEN
 
 from tests.services.mail.letters import letter, receive
+from tests.services.mail.smtp_server import PASSWORD
 from tests.support.ports import free_port
 from tests.support.postgres import on_both_databases
 from vieraugen.core.worker import run_periodic
@@ -107,7 +108,9 @@ def test_a_reply_leaves_a_copy_in_the_servers_sent_folder(office, imap, smtp):
 
 
 def test_a_mail_is_sent_even_if_its_copy_cannot_be_filed(office, smtp):
-    office.configure("mail", {"imap_host": "127.0.0.1", "imap_port": free_port()})
+    office.configure(
+        "mail", {"imap_host": "127.0.0.1", "imap_port": free_port(), "password": PASSWORD}
+    )
     receive(office, numbered(1))
     result = reply_to_newest(office).result
     assert result.state == "sent"

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.services.mail.letters import letter, receive
+from tests.services.mail.smtp_server import PASSWORD
 from tests.support.ports import free_port
 from tests.support.postgres import on_both_databases
 from vieraugen.errors import BadInput, Refused
@@ -87,7 +88,7 @@ def test_no_password_goes_to_a_server_that_cannot_prove_itself(
     office, start_smtp, security, change
 ):
     server = start_smtp(security)
-    office.configure("mail", change)
+    office.configure("mail", change | {"password": PASSWORD})
     assert send(office).result.state == "failed"
     assert (server.logins, server.envelopes) == ([], [])
 
@@ -102,7 +103,7 @@ def test_oauth2_replaces_the_password(office, smtp, microsoft):
 def test_a_wrong_password_or_port_names_the_settings(office, smtp):
     office.configure("mail", {"password": "wrong"})
     assert "refused the login" in send(office).result.text.en
-    office.configure("mail", {"smtp_port": free_port()})
+    office.configure("mail", {"smtp_port": free_port(), "password": PASSWORD})
     assert "Check server, port" in send(office).result.text.en
 
 

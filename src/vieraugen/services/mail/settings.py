@@ -1,6 +1,7 @@
 """The mail section of the settings."""
 
 import ssl
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from pydantic import Field, SecretStr, field_validator
@@ -76,6 +77,24 @@ class MailSettings(Preferences):
     @property
     def receives(self) -> bool:
         return bool(self.imap_host or self.mailboxes)
+
+    def destinations(self) -> Mapping[str, set[str]]:
+        connections = (
+            ("smtp", self.smtp_host, self.smtp_port, self.smtp_security),
+            ("imap", self.imap_host, self.imap_port, self.imap_security),
+        )
+        servers = {
+            f"{protocol}+{security}://{host}:{port}"
+            for protocol, host, port, security in connections
+            if host
+        }
+        # What these two secrets buy, the access token, goes to the servers as well.
+        with_tokens = {*servers, self.oauth_token_url, self.graph_url} - {""}
+        return {
+            "password": servers,
+            "oauth_client_secret": with_tokens,
+            "oauth_refresh_token": with_tokens,
+        }
 
     def tls(self) -> ssl.SSLContext:
         """Checks certificate and host name, against the system's authorities and `ca_file`."""

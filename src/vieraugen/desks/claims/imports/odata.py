@@ -33,6 +33,11 @@ class ClaimsService(Preferences):
     odata_token: SecretStr = SecretStr("")
     odata_map: tuple[Line, ...] = ()
 
+    def destinations(self) -> Mapping[str, set[str]]:
+        """Another `$filter` is the same service."""
+        service = {self.odata_url.partition("?")[0]} - {""}
+        return {"odata_password": service, "odata_token": service}
+
 
 class ServiceError(VieraugenError):
     """The service is out of reach, refuses us, or does not speak OData v4."""

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated
 
 from pydantic import Field, SecretStr
@@ -44,6 +44,9 @@ class WebSearchSettings(Preferences):
     brave_key: SecretStr = SecretStr("")
     brave_url: Line = "https://api.search.brave.com/res/v1/web/search"
 
+    def destinations(self) -> Mapping[str, set[str]]:
+        return {"brave_key": {self.brave_url}}
+
 
 class Wanted(Record):
     # Brave takes up to 400 characters and 50 words.
@@ -79,8 +82,10 @@ class SearchWeb(Action[Wanted, Search]):
     def deliver(self, ctx: Context, payload: Search, record_id: int) -> Delivery:
         """The results go to the person, and never to a model."""
         with ctx.store.read() as db:
-            key = WebSearchSettings.load(db).brave_key.get_secret_value()
-        found = _ask_brave(payload, key)
+            settings = WebSearchSettings.load(db)
+        if settings.brave_url != payload.goes_to:
+            raise Refused("web.search.moved")
+        found = _ask_brave(payload, settings.brave_key.get_secret_value())
         return Delivery(join(found, "\n\n") if found else say("web.search.nothing"))
 
 

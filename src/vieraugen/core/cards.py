@@ -11,13 +11,12 @@ from pydantic import BaseModel
 from vieraugen.core.actors import users
 from vieraugen.core.findings import Checked, Finding, errors_in
 from vieraugen.errors import NotFound
-from vieraugen.store.columns import Moment, id_column, metadata
+from vieraugen.store.columns import Moment, has_id, id_column, metadata
 from vieraugen.store.database import Db
 from vieraugen.texts import Text
 
 Status = Literal["open", "approved", "done", "failed", "rejected"]
 Worst = Literal["none", "warning", "error"]
-LARGEST_ID = 2**31 - 1
 
 proposals = sa.Table(
     "proposals",
@@ -151,8 +150,7 @@ _CURRENT = (
 
 
 def load(db: Db, proposal_id: int) -> Proposal:
-    wanted = proposals.c.id == proposal_id
-    row = db.execute(_CURRENT.where(wanted)).first() if 0 < proposal_id <= LARGEST_ID else None
+    row = db.execute(_CURRENT.where(has_id(proposals, proposal_id))).first()
     if row is None:
         raise NotFound("proposal.unknown", id=proposal_id)
     return Proposal.model_validate(row._mapping)

@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from vieraugen.core import runs
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.core.runs import Event, Run
+from vieraugen.store.columns import LARGEST_ID
 from vieraugen.store.database import Store, StoreError
 
 _TICK_SECONDS = 0.05

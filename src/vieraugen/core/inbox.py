@@ -14,6 +14,7 @@ from vieraugen.core.records import Line, Record
 from vieraugen.core.team import policies
 from vieraugen.core.team.policies import Demand
 from vieraugen.errors import BadInput, NotFound, Refused, VieraugenError
+from vieraugen.store.columns import LARGEST_ID
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, say
 
@@ -97,7 +98,7 @@ def _person_id(ctx: Context, db: Db, reference: str) -> int | None:
 
 
 def _id_in(text: str) -> int | None:
-    return int(text) if text.isdecimal() and int(text) <= cards.LARGEST_ID else None
+    return int(text) if text.isdecimal() and int(text) <= LARGEST_ID else None
 
 
 def colleagues(db: Db) -> list[Actor]:

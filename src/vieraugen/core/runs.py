@@ -11,10 +11,9 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from vieraugen.core.blocks import Block, Paragraph, plain_text
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.errors import NotFound
-from vieraugen.store.columns import Moment, id_column, metadata
+from vieraugen.store.columns import LARGEST_ID, Moment, has_id, id_column, metadata
 from vieraugen.store.database import Db
 from vieraugen.texts import Language, say
 
@@ -143,7 +142,7 @@ def standings(db: Db, run_ids: Collection[int]) -> dict[int, Standing]:
 
 
 def load(ctx: Context, db: Db, run_id: int) -> Run:
-    found = _own(ctx, db, runs.c.id == run_id, 1) if 0 < run_id <= LARGEST_ID else None
+    found = _own(ctx, db, has_id(runs, run_id), 1)
     if not found:
         raise NotFound("run.unknown")
     return found[0]

@@ -9,11 +9,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.core.roles import ALL
 from vieraugen.errors import Forbidden, NotFound
-from vieraugen.store.columns import Moment, id_column, metadata
+from vieraugen.store.columns import Moment, has_id, id_column, metadata
 from vieraugen.store.database import Db, insert
 
 documents = sa.Table(
@@ -117,8 +116,8 @@ def _file_under(ctx: Context, db: Db, document_id: int) -> None:
 
 
 def _columns(db: Db, document_id: int, *names: str) -> sa.Row[*tuple[Any, ...]]:
-    query = sa.select(*documents.c[names]).where(documents.c.id == document_id)
-    row = db.execute(query).first() if 0 < document_id <= LARGEST_ID else None
+    query = sa.select(*documents.c[names]).where(has_id(documents, document_id))
+    row = db.execute(query).first()
     if row is None:
         raise NotFound("document.unknown", id=document_id)
     return row

@@ -15,6 +15,10 @@ metadata = sa.MetaData(
 )
 
 
+# Of PostgreSQL's INTEGER. Either database fails on a much larger number instead of finding nothing.
+LARGEST_ID = 2**31 - 1
+
+
 class Cents(sa.TypeDecorator[Decimal]):
     """Money, stored as whole cents so that SQLite adds it up exactly."""
 
@@ -45,3 +49,8 @@ class Moment(sa.TypeDecorator[datetime]):
 
 def id_column() -> sa.Column[int]:
     return sa.Column("id", sa.Integer, primary_key=True)
+
+
+def has_id(table: sa.Table, id: int) -> sa.ColumnElement[bool]:
+    """For an id that a person named, which may be any number."""
+    return table.c.id == id if 0 < id <= LARGEST_ID else sa.false()

@@ -11,8 +11,8 @@ from pydantic import Field
 
 from vieraugen.core.actors import users
 from vieraugen.core.audit.log import WHOLE, contents, entries
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.records import Line, Record
+from vieraugen.store.columns import LARGEST_ID
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, label
 

@@ -8,11 +8,11 @@ from pydantic import Field, field_validator
 
 from vieraugen.core import actors, audit, roles
 from vieraugen.core.actors import tokens, users
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.core.records import Line, Record
 from vieraugen.core.roles import OFFICE, Roles
 from vieraugen.errors import BadInput, NotFound, Refused
+from vieraugen.store.columns import LARGEST_ID
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, say
 

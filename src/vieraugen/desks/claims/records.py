@@ -9,10 +9,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.errors import BadInput, NotFound
 from vieraugen.services.documents import documents
-from vieraugen.store.columns import Cents, Moment, id_column, metadata
+from vieraugen.store.columns import Cents, Moment, has_id, id_column, metadata
 from vieraugen.store.database import Db
 
 STATUSES = ("Eingegangen", "In Prüfung", "Freigegeben", "Abgelehnt")
@@ -168,8 +167,8 @@ WHOLE = sa.select(*(claims.c[field.name] for field in fields(Claim)))
 
 
 def load(db: Db, claim_id: int) -> Claim:
-    wanted = WHOLE.where(claims.c.id == claim_id)
-    row = db.execute(wanted).first() if 0 < claim_id <= LARGEST_ID else None
+    wanted = WHOLE.where(has_id(claims, claim_id))
+    row = db.execute(wanted).first()
     if row is None:
         raise NotFound("claim.unknown", claim=f"#{claim_id}")
     return Claim(*row)

@@ -8,12 +8,12 @@ from typing import Literal
 import sqlalchemy as sa
 
 from vieraugen.core import audit, cards, proposals
-from vieraugen.core.cards import LARGEST_ID, Proposal
+from vieraugen.core.cards import Proposal
 from vieraugen.core.context import Context
 from vieraugen.council.decision import Decision, decide
 from vieraugen.council.minutes import Minutes
 from vieraugen.errors import NotFound
-from vieraugen.store.columns import Moment, id_column, metadata
+from vieraugen.store.columns import Moment, has_id, id_column, metadata
 from vieraugen.store.database import insert
 
 Status = Literal["running", "done", "stopped"]
@@ -89,7 +89,7 @@ def stop(ctx: Context, poll_id: int) -> None:
 
 
 def load(ctx: Context, poll_id: int) -> Poll:
-    found = where(ctx, polls.c.id == poll_id, 1) if 0 < poll_id <= LARGEST_ID else None
+    found = where(ctx, has_id(polls, poll_id), 1)
     if not found:
         raise NotFound("council.unknown_poll", id=poll_id)
     return found[0]

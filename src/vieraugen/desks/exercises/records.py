@@ -14,7 +14,7 @@ from vieraugen.desks.exercises.injects import Inject
 from vieraugen.desks.exercises.phases import Phase
 from vieraugen.desks.exercises.profile import Profile, Scenario
 from vieraugen.errors import NotFound
-from vieraugen.store.columns import Moment, id_column, metadata
+from vieraugen.store.columns import Moment, has_id, id_column, metadata
 from vieraugen.store.database import Db
 from vieraugen.texts import Language
 
@@ -139,9 +139,7 @@ def listing(db: Db, *wanted: sa.ColumnElement[bool]) -> list[tuple[datetime, Exe
 
 
 def _column(db: Db, exercise_id: int, column: "sa.Column[Any]") -> Any:
-    found = None
-    if 0 < exercise_id < 2**31:
-        found = db.scalar(sa.select(column).where(exercises.c.id == exercise_id))
+    found = db.scalar(sa.select(column).where(has_id(exercises, exercise_id)))
     if found is None:
         raise NotFound("exercise.unknown", id=exercise_id)
     return found

@@ -14,15 +14,15 @@ from decimal import Decimal
 
 import sqlalchemy as sa
 
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import numbering
 from vieraugen.desks.invoicing.books import balances
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.snapshot import CREDITS, Invoice, Issued, Kind, total
 from vieraugen.errors import NotFound, Refused
+from vieraugen.services import contacts
 from vieraugen.services.documents import documents
-from vieraugen.store.columns import Cents, Moment, id_column, metadata
+from vieraugen.store.columns import Cents, Moment, has_id, id_column, metadata
 from vieraugen.store.database import Db, insert
 
 invoices = sa.Table(
@@ -87,7 +87,8 @@ class Entry:
         return self.original_id or self.id
 
 
-ENTRIES = sa.select(*(invoices.c[field.name] for field in fields(Entry)))
+_COLUMNS = {**dict(invoices.c.items()), "contact_id": contacts.current_id(invoices.c.contact_id)}
+ENTRIES = sa.select(*(_COLUMNS[field.name] for field in fields(Entry)))
 _later = invoices.alias("later")
 is_cancelled = (
     sa.exists()
@@ -141,9 +142,8 @@ def entries(db: Db, query: sa.Select[*tuple[object, ...]]) -> list[Entry]:
 
 
 def entry(db: Db, invoice_id: int) -> Entry:
-    if 0 < invoice_id <= LARGEST_ID:
-        for found in entries(db, ENTRIES.where(invoices.c.id == invoice_id)):
-            return found
+    for found in entries(db, ENTRIES.where(has_id(invoices, invoice_id))):
+        return found
     raise NotFound("invoice.unknown", number=invoice_id)
 
 

@@ -7,15 +7,15 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import numbering
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.invoices import invoices, is_cancelled
 from vieraugen.desks.invoicing.snapshot import Invoice, Issued
 from vieraugen.errors import NotFound
+from vieraugen.services import contacts
 from vieraugen.services.documents import documents
-from vieraugen.store.columns import Cents, id_column, metadata
+from vieraugen.store.columns import Cents, has_id, id_column, metadata
 from vieraugen.store.database import Db, insert
 
 offers = sa.Table(
@@ -61,8 +61,8 @@ _SETTLED_BY = (
 )
 NOT_INVOICED = _SETTLED_BY.is_(None)
 _OFFERS = sa.select(
-    *offers.c["id", "number", "contact_id", "buyer_name", "issue_date", "valid_until"],
-    *offers.c["gross", "document_id"],
+    *offers.c["id", "number", "buyer_name", "issue_date", "valid_until", "gross", "document_id"],
+    contacts.current_id(offers.c.contact_id),
     _SETTLED_BY.label("invoice"),
 ).order_by(offers.c.id.desc())
 
@@ -100,8 +100,8 @@ def by_number(db: Db, number: str) -> Offer:
 
 
 def load(db: Db, offer_id: int) -> Issued:
-    query = sa.select(offers.c.snapshot).where(offers.c.id == offer_id)
-    stored = db.scalar(query) if 0 < offer_id <= LARGEST_ID else None
+    query = sa.select(offers.c.snapshot).where(has_id(offers, offer_id))
+    stored = db.scalar(query)
     if stored is None:
         raise NotFound("offer.unknown", number=offer_id)
     return Issued.model_validate(stored)

@@ -11,12 +11,12 @@ from dateutil.relativedelta import relativedelta
 from pydantic_core import to_jsonable_python
 
 from vieraugen.core import cards, proposals
-from vieraugen.core.cards import LARGEST_ID, Origin, Source
+from vieraugen.core.cards import Origin, Source
 from vieraugen.core.context import Context
 from vieraugen.core.team.behalf import on_behalf
 from vieraugen.desks.invoicing.drafts import InvoiceDraft
 from vieraugen.errors import BadInput, NotFound
-from vieraugen.store.columns import id_column, metadata
+from vieraugen.store.columns import has_id, id_column, metadata
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, say
 
@@ -82,8 +82,8 @@ def listing(db: Db, *wanted: sa.ColumnElement[bool]) -> list[Schedule]:
 
 
 def load(db: Db, schedule_id: int) -> Schedule:
-    query = schedules.select().where(schedules.c.id == schedule_id)
-    row = db.execute(query).first() if 0 < schedule_id <= LARGEST_ID else None
+    query = schedules.select().where(has_id(schedules, schedule_id))
+    row = db.execute(query).first()
     if row is None:
         raise NotFound("recurring.unknown", id=schedule_id)
     return _schedule(row)

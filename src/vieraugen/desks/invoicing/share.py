@@ -10,6 +10,7 @@ from vieraugen.core import cards
 from vieraugen.core.context import Context
 from vieraugen.core.person import Person
 from vieraugen.core.shares import Going, Holding, Keep, Mentions, Share, delete_rows
+from vieraugen.desks.invoicing import recurring
 from vieraugen.desks.invoicing.articles import articles
 from vieraugen.desks.invoicing.books.bank.lines import bank_lines
 from vieraugen.desks.invoicing.books.payments import payments
@@ -19,6 +20,7 @@ from vieraugen.desks.invoicing.invoices import invoice_files, invoices
 from vieraugen.desks.invoicing.offers import offers
 from vieraugen.desks.invoicing.receiving.bills import bills
 from vieraugen.desks.invoicing.recurring import schedules
+from vieraugen.services import contacts
 from vieraugen.services.documents import documents
 from vieraugen.services.privacy import files, retention
 from vieraugen.services.privacy.office_share import cards_where
@@ -30,7 +32,7 @@ class BooksShare(Share):
     """Issued invoices, payments and bank statements stay even after their period has ended."""
 
     def find(self, ctx: Context, db: Db, person: Person) -> Iterable[Holding]:
-        theirs = own_contacts(db, person)
+        theirs = [id for own in own_contacts(db, person) for id in contacts.ids_of(db, own)]
         yield from _invoices(ctx, db, person, theirs)
         yield from _offers(ctx, db, person, theirs)
         yield from _bills(ctx, db, person)
@@ -163,8 +165,8 @@ def _as_a_voucher(db: Db, document_id: int) -> Keep | None:
 
 class Schedules(Mentions):
     def holds(self, ctx: Context, db: Db, found: Holding) -> Keep | None:
-        running = sa.select(schedules.c.id).filter_by(id=found.id, stopped=False)
-        return Keep("recurring") if found.kind == "schedule" and db.scalar(running) else None
+        is_running = found.kind == "schedule" and recurring.load(db, int(found.id)).next_day
+        return Keep("recurring") if is_running else None
 
 
 SHARES = [

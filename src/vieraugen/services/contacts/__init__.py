@@ -8,9 +8,11 @@ from vieraugen.services.contacts.table import (
     by_email,
     contacts,
     count,
+    current_id,
+    ids_of,
     listing,
     load,
-    remove,
+    merge,
     update,
 )
 
@@ -24,10 +26,12 @@ __all__ = [
     "by_email",
     "contacts",
     "count",
+    "current_id",
+    "ids_of",
     "listing",
     "load",
     "match",
-    "remove",
+    "merge",
     "resolve",
     "update",
 ]

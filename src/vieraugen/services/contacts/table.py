@@ -7,12 +7,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.errors import NotFound
 from vieraugen.services.contacts.names import Name, words_of
 from vieraugen.services.contacts.records import Contact, ContactDetails
 from vieraugen.store.bulk import insert_all
-from vieraugen.store.columns import id_column, metadata
+from vieraugen.store.columns import has_id, id_column, metadata
 from vieraugen.store.database import Db
 
 # DATEV's debtor accounts, where ledger accounts have four digits.
@@ -41,6 +40,9 @@ contacts = sa.Table(
     sa.Column("notes", sa.Text, nullable=False),
     sa.Column("name_key", sa.String, nullable=False, index=True),
     sa.Column("email_key", sa.String, nullable=False, index=True),
+    # A merged contact's row stays for the documents that name it, with the debtor account that
+    # they were booked to. Its other details follow the contact that it went into.
+    sa.Column("merged_into", sa.Integer, index=True),
 )
 contact_words = sa.Table(
     "contact_words",
@@ -50,6 +52,10 @@ contact_words = sa.Table(
     # False for the words of the contact person, the town and the like, which only a search uses.
     sa.Column("in_name", sa.Boolean, nullable=False),
 )
+
+
+IS_CURRENT = contacts.c.merged_into.is_(None)
+_former = contacts.alias("former")
 
 
 def add(db: Db, details: ContactDetails) -> int:
@@ -91,22 +97,38 @@ def _open_accounts(db: Db, rows: Sequence[dict[str, Any]]) -> None:
 
 
 def update(db: Db, contact_id: int, details: ContactDetails) -> None:
-    db.execute(contacts.update().where(contacts.c.id == contact_id).values(row_of(details)))
-    db.execute(contact_words.delete().where(contact_words.c.contact_id == contact_id))
-    _index(db, [(contact_id, details, Name.read(details.name))])
+    ids, name = ids_of(db, contact_id), Name.read(details.name)
+    row = _row(details, name)
+    account = row.pop("debtor_account")
+    db.execute(contacts.update().where(contacts.c.id.in_(ids)).values(row))
+    db.execute(contacts.update().filter_by(id=contact_id).values(debtor_account=account))
+    db.execute(contact_words.delete().where(contact_words.c.contact_id.in_(ids)))
+    _index(db, [(each, details, name) for each in ids])
 
 
-def remove(db: Db, contact_id: int) -> None:
-    """Only for a contact that no document names."""
-    db.execute(contact_words.delete().where(contact_words.c.contact_id == contact_id))
-    db.execute(contacts.delete().where(contacts.c.id == contact_id))
+def merge(db: Db, removed_id: int, into: Contact) -> None:
+    merged = contacts.c.id.in_(ids_of(db, removed_id))
+    db.execute(contacts.update().where(merged).values(merged_into=into.id))
+    update(db, into.id, into.details)
+
+
+def ids_of(db: Db, contact_id: int) -> list[int]:
+    """All ids by which documents name this contact: its own, and those merged into it."""
+    return [contact_id, *db.scalars(sa.select(contacts.c.id).filter_by(merged_into=contact_id))]
+
+
+def current_id(named: sa.ColumnElement[int]) -> sa.Label[int]:
+    """For a document's `contact_id`: the contact that it stands for today."""
+    successor = sa.select(_former.c.merged_into).where(_former.c.id == named).scalar_subquery()
+    return sa.func.coalesce(successor, named).label("contact_id")
 
 
 def load(db: Db, contact_id: int) -> Contact:
-    found = where(db, contacts.c.id == contact_id) if 0 < contact_id <= LARGEST_ID else []
-    if not found:
+    """A merged contact's id gives the one that it went into."""
+    row = db.execute(contacts.select().where(has_id(contacts, contact_id))).first()
+    if row is None:
         raise NotFound("contact.unknown_id", id=contact_id)
-    return found[0]
+    return load(db, row.merged_into) if row.merged_into else _contact(row)
 
 
 def by_email(db: Db, address: str) -> list[Contact]:
@@ -123,16 +145,21 @@ def listing(db: Db, search: str = "", limit: int | None = None, offset: int = 0)
 def by_name(
     db: Db, *wanted: sa.ColumnElement[bool], limit: int | None = None, offset: int = 0
 ) -> list[Contact]:
-    query = contacts.select().where(*wanted).order_by(contacts.c.name_key, contacts.c.id)
+    query = contacts.select().where(IS_CURRENT, *wanted).order_by(*contacts.c["name_key", "id"])
     return [_contact(row) for row in db.execute(query.limit(limit).offset(offset))]
 
 
 def count(db: Db) -> int:
-    return db.execute(sa.select(sa.func.count()).select_from(contacts)).scalar_one()
+    return db.execute(sa.select(sa.func.count()).where(IS_CURRENT)).scalar_one()
 
 
 def where(db: Db, *conditions: sa.ColumnElement[bool], limit: int | None = None) -> list[Contact]:
-    query = contacts.select().where(*conditions).order_by(contacts.c.id).limit(limit)
+    return merged_too(db, IS_CURRENT, *conditions, limit=limit)
+
+
+def merged_too(db: Db, *wanted: sa.ColumnElement[bool], limit: int | None = None) -> list[Contact]:
+    """For what concerns debtor accounts."""
+    query = contacts.select().where(*wanted).order_by(contacts.c.id).limit(limit)
     return [_contact(row) for row in db.execute(query)]
 
 

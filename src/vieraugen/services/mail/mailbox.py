@@ -6,11 +6,10 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.errors import NotFound
 from vieraugen.services.documents import documents
-from vieraugen.store.columns import Moment, id_column, metadata
+from vieraugen.store.columns import Moment, has_id, id_column, metadata
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, say, verbatim
 
@@ -138,7 +137,7 @@ _MAIL = sa.select(*(c for c in mails.c if c.name not in ("fingerprint", "announc
 
 
 def load(db: Db, mail_id: int) -> Mail:
-    found = newest(db, mails.c.id == mail_id) if 0 < mail_id <= LARGEST_ID else None
+    found = newest(db, has_id(mails, mail_id))
     if not found:
         raise NotFound("mail.unknown", id=mail_id)
     return found[0]

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 import pydantic
 import sqlalchemy as sa
 
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.records import Record
 from vieraugen.errors import BadInput
 from vieraugen.services.query.dataset import Dataset, Field
+from vieraugen.store.columns import LARGEST_ID
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError, WithJsonSchema
 
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.records import Line, R, Record, cause_of
 from vieraugen.errors import BadInput
 from vieraugen.services import tables
+from vieraugen.store.columns import LARGEST_ID
 from vieraugen.texts import Text, join, say
 
 DEEPEST_NESTING = 20

@@ -13,11 +13,11 @@ from starlette.concurrency import run_in_threadpool
 
 from vieraugen.assistant import chat
 from vieraugen.core import following, proposals, runs
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.core.runs import Run, RunStatus
 from vieraugen.core.tools import Tool
 from vieraugen.errors import NotFound
+from vieraugen.store.columns import LARGEST_ID
 from vieraugen.surfaces.api.arguments import Arguments, ById
 from vieraugen.surfaces.api.endpoints import Endpoints, Stream
 from vieraugen.surfaces.api.proposals import line_of

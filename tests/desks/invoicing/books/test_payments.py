@@ -57,3 +57,19 @@ def test_two_proposals_for_one_debt_book_it_once(firm):
 def test_an_implausible_payment_is_flagged(firm, draft, rule):
     card = firm.office.proposals.create("payment.record", {"invoice": firm.bill(100), **draft})
     assert doubts(card) == {rule}
+
+
+def test_cancelling_warns_that_the_skonto_would_be_refunded_too(firm):
+    number = firm.bill(1000, skonto_percent=2, skonto_days=7)
+    paid = firm.do("payment.record", invoice=number, amount="1166.20")
+
+    def cancellation():
+        return firm.office.proposals.create("invoice.cancel", {"invoice": number})
+
+    assert doubts(cancellation()) == {"credit-after-skonto"}
+    firm.do("payment.reverse", payment=paid.record_id)
+    firm.do("payment.record", invoice=number, amount="1166.20", skonto=0)
+    card = cancellation()
+    assert doubts(card) == set()
+    firm.approve(card)
+    assert firm.owed() == {number: "-1166.20"}

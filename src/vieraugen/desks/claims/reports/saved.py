@@ -8,7 +8,6 @@ import sqlalchemy as sa
 
 from vieraugen.core import audit
 from vieraugen.core.actors import users
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.core.records import parse
 from vieraugen.desks.claims import export, listing
@@ -18,7 +17,7 @@ from vieraugen.errors import NotFound, Refused
 from vieraugen.services import documents
 from vieraugen.services.query import Query
 from vieraugen.services.tables.writing import XLSX, workbook
-from vieraugen.store.columns import Moment, id_column, metadata
+from vieraugen.store.columns import Moment, has_id, id_column, metadata
 from vieraugen.store.database import Db, insert
 from vieraugen.texts import Text, say
 
@@ -107,7 +106,7 @@ def make_workbook(ctx: Context, query: Query) -> tuple[int, int]:
 
 
 def load(db: Db, report_id: int) -> Report:
-    found = where(db, reports.c.id == report_id, 1, 0) if 0 < report_id <= LARGEST_ID else None
+    found = where(db, has_id(reports, report_id), 1, 0)
     if not found:
         raise NotFound("report.unknown", id=report_id)
     return found[0]

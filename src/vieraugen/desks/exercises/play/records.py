@@ -12,7 +12,7 @@ from vieraugen.desks.exercises import records
 from vieraugen.desks.exercises.injects import Inject, offset_of
 from vieraugen.desks.exercises.play.clock import Clock, Step
 from vieraugen.errors import NotFound
-from vieraugen.store.columns import Moment, id_column, metadata
+from vieraugen.store.columns import Moment, has_id, id_column, metadata
 from vieraugen.store.database import Db
 
 # The seat of a shared screen, for teams that sit at one table.
@@ -174,8 +174,8 @@ def whole_minutes(period: timedelta) -> int:
 
 
 def load(db: Db, play_id: int, now: datetime) -> Play:
-    found = plays.select().where(plays.c.id == play_id)
-    row = db.execute(found).first() if 0 < play_id < 2**31 else None
+    found = plays.select().where(has_id(plays, play_id))
+    row = db.execute(found).first()
     if row is None:
         raise NotFound("play.unknown", id=play_id)
 

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from vieraugen.core.blocks import Table
 from vieraugen.desks.invoicing.books.balances import balances
 from vieraugen.desks.invoicing.invoices import invoices
+from vieraugen.services import contacts
 from vieraugen.store.database import Db
 from vieraugen.texts import money, say
 
@@ -36,7 +37,9 @@ class OpenItem:
 UNSETTLED = balances.c.settled == sa.false()
 _ITEMS = sa.select(
     balances.c.invoice_id,
-    *invoices.c["number", "contact_id", "buyer_name", "issue_date"],
+    invoices.c.number,
+    contacts.current_id(invoices.c.contact_id),
+    *invoices.c["buyer_name", "issue_date"],
     *balances.c["due_date", "billed", "open"],
 ).join_from(balances, invoices)
 
@@ -54,7 +57,8 @@ def listing(
 
 
 def of_contact(db: Db, contact_id: int) -> list[OpenItem]:
-    theirs = sa.select(invoices.c.id).where(invoices.c.contact_id == contact_id)
+    ids = contacts.ids_of(db, contact_id)
+    theirs = sa.select(invoices.c.id).where(invoices.c.contact_id.in_(ids))
     return listing(db, balances.c.invoice_id.in_(theirs.correlate(None)))
 
 

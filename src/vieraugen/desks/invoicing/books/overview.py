@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 import sqlalchemy as sa
+from dateutil.relativedelta import relativedelta
 
 from vieraugen.desks.invoicing.books.balances import balances
 from vieraugen.desks.invoicing.books.open_items import UNSETTLED
@@ -54,14 +55,21 @@ def overview(db: Db, today: date) -> Overview:
     daily = sa.select(invoices.c.issue_date, net).where(lately).group_by(invoices.c.issue_date)
     for day, amount in db.execute(daily):
         by_month[day.replace(day=1)] += amount
-    ranked = sa.select(invoices.c.contact_id, net).where(lately).group_by(invoices.c.contact_id)
-    largest = db.execute(ranked.order_by(net.desc()).limit(_LARGEST_CUSTOMERS)).all()
     return Overview(
         revenue_by_month=by_month,
-        largest_customers=[(contacts.load(db, id).name, amount) for id, amount in largest],
+        largest_customers=_largest_customers(db, lately),
         owed_by_age=_owed_by_age(db, today),
         revenue_this_year=total(v for month, v in by_month.items() if month.year == today.year),
     )
+
+
+def _largest_customers(db: Db, lately: sa.ColumnElement[bool]) -> list[tuple[str, Decimal]]:
+    named, net = invoices.c.contact_id, sa.func.sum(invoices.c.net).label("net")
+    sums = sa.select(contacts.current_id(named), net).where(lately).group_by(named).subquery()
+    together = sa.func.sum(sums.c.net)
+    ranked = sa.select(sums.c.contact_id, together).group_by(sums.c.contact_id)
+    largest = db.execute(ranked.order_by(together.desc()).limit(_LARGEST_CUSTOMERS)).all()
+    return [(contacts.load(db, id).name, amount) for id, amount in largest]
 
 
 def _owed_by_age(db: Db, today: date) -> list[Decimal]:
@@ -74,5 +82,4 @@ def _owed_by_age(db: Db, today: date) -> list[Decimal]:
 
 
 def _month(day: date, offset: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + offset, 12)
-    return date(year, month + 1, 1)
+    return day + relativedelta(months=offset, day=1)

@@ -9,13 +9,12 @@ from typing import Literal
 import sqlalchemy as sa
 
 from vieraugen.core.blocks import Table
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import invoices
 from vieraugen.desks.invoicing.books import balances
 from vieraugen.desks.invoicing.books.open_items import OpenItem
 from vieraugen.errors import NotFound
-from vieraugen.store.columns import Cents, id_column, metadata
+from vieraugen.store.columns import Cents, has_id, id_column, metadata
 from vieraugen.store.database import Db, insert
 from vieraugen.texts import money, say
 
@@ -103,7 +102,7 @@ def as_table(listed: Sequence[Payment]) -> Table:
 
 
 def load(db: Db, payment_id: int) -> Payment:
-    found = newest(db, payments.c.id == payment_id) if 0 < payment_id <= LARGEST_ID else []
+    found = newest(db, has_id(payments, payment_id))
     if not found:
         raise NotFound("payment.unknown", id=payment_id)
     return found[0]

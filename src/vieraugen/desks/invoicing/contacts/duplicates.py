@@ -41,7 +41,8 @@ def findings(db: Db, details: ContactDetails, own_id: int = 0) -> Iterator[Findi
     for field, column in _DISTINCT.items():
         if not keys[column.name]:
             continue
-        others = table.where(db, column == keys[column.name], contacts.c.id != own_id, limit=_SHOWN)
+        among = table.merged_too if field == "debtor_account" else table.where
+        others = among(db, column == keys[column.name], contacts.c.id != own_id, limit=_SHOWN)
         for other in others:
             if field == "debtor_account":
                 yield Finding.error("contact-account-taken", field, other=other.label)
@@ -59,7 +60,7 @@ def all_twins(db: Db) -> list[Twins]:
     """Each group once, under the first field that its members share."""
     groups: dict[tuple[int, ...], Twins] = {}
     for field, column in _DISTINCT.items():
-        filled = sa.cast(column, sa.String) != ""
+        filled = (sa.cast(column, sa.String) != "") & table.IS_CURRENT
         shared = sa.select(column).where(filled).group_by(column).having(sa.func.count() > 1)
         keyed = [(table.row_of(c)[column.name], c) for c in table.where(db, column.in_(shared))]
         for _, pairs in groupby(sorted(keyed, key=lambda pair: pair[0]), lambda pair: pair[0]):

@@ -10,7 +10,6 @@ from vieraugen.core.blocks import Block, Paragraph, Table
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
 from vieraugen.core.records import Record, field_label, parse
-from vieraugen.desks.invoicing import recurring
 from vieraugen.desks.invoicing.contacts.actions import SUGGESTED, shown
 from vieraugen.desks.invoicing.drafts import NameOrId
 from vieraugen.desks.invoicing.invoices import invoices
@@ -32,7 +31,7 @@ class MergeDraft(Record):
 
 
 class Merger(Record):
-    """`after` has the id and the debtor account of whichever of the two is named in documents."""
+    """`after` has the id and debtor account of `keep`, unless only `duplicate` has documents."""
 
     keep: Contact
     duplicate: Contact
@@ -51,7 +50,8 @@ class MergeContacts(Action[MergeDraft, Merger]):
 
     def complete(self, ctx: Context, db: Db, draft: MergeDraft) -> Merger:
         keep, duplicate = contacts.resolve(db, draft.keep), contacts.resolve(db, draft.duplicate)
-        stays = duplicate if _has_documents(db, duplicate) else keep
+        only_duplicate = _has_documents(db, duplicate) and not _has_documents(db, keep)
+        stays = duplicate if only_duplicate else keep
         details = _combined(keep, duplicate) | stays.model_dump(include={"id", "debtor_account"})
         return Merger(keep=keep, duplicate=duplicate, after=parse(Contact, details))
 
@@ -73,8 +73,7 @@ class MergeContacts(Action[MergeDraft, Merger]):
 
     def book(self, ctx: Context, db: Db, payload: Merger, proposal_id: int) -> int:
         after, removed = payload.after, payload.removed
-        contacts.remove(db, removed.id)
-        contacts.update(db, after.id, after.details)
+        contacts.merge(db, removed.id, after)
         details = {"proposal": proposal_id, "removed": removed.id}
         audit.record(ctx, db, "contact.merged", f"contact {after.id}", **details)
         return after.id
@@ -108,7 +107,7 @@ def _obstacles(db: Db, merger: Merger) -> Iterator[Finding]:
     if keep.id == duplicate.id:
         yield Finding.error("merge-same", "duplicate")
     elif _has_documents(db, merger.removed):
-        yield Finding.error("merge-both-billed")
+        yield Finding.warning("merge-both-billed", account=merger.removed.debtor_account)
     if set(Name.read(keep.name).words).isdisjoint(Name.read(duplicate.name).words):
         yield Finding.warning("merge-unlike")
     if keep.vat_id and duplicate.vat_id and keep.vat_id != duplicate.vat_id:
@@ -116,7 +115,6 @@ def _obstacles(db: Db, merger: Merger) -> Iterator[Finding]:
 
 
 def _has_documents(db: Db, contact: Contact) -> bool:
-    """An issued document names its contact for good."""
-    named = (sa.exists().where(table.c.contact_id == contact.id) for table in (invoices, offers))
-    scheduled = (s.draft.buyer for s in recurring.listing(db) if s.next_day)
-    return bool(db.scalar(sa.select(sa.or_(*named)))) or f"#{contact.id}" in scheduled
+    ids = contacts.ids_of(db, contact.id)
+    named = (sa.exists().where(table.c.contact_id.in_(ids)) for table in (invoices, offers))
+    return bool(db.scalar(sa.select(sa.or_(*named))))

@@ -8,9 +8,9 @@ from vieraugen.core import cards
 from vieraugen.core.context import Context
 from vieraugen.core.person import Person
 from vieraugen.core.shares import Going, Holding, Identity, Keep, Share
+from vieraugen.desks.invoicing import recurring
 from vieraugen.desks.invoicing.books.balances import balances
 from vieraugen.desks.invoicing.invoices import invoices
-from vieraugen.desks.invoicing.recurring import schedules
 from vieraugen.services import contacts
 from vieraugen.services.contacts import Contact, ContactDetails
 from vieraugen.services.privacy.office_share import cards_where
@@ -49,7 +49,8 @@ class ContactShare(Share):
                 about = cards.proposals.c.action.in_(
                     ("contact.create", "contact.update", "contact.merge")
                 )
-                yield from cards_where(ctx, db, about, cards.proposals.c.record_id == contact.id)
+                theirs = cards.proposals.c.record_id.in_(contacts.ids_of(db, contact.id))
+                yield from cards_where(ctx, db, about, theirs)
 
     def erase(self, ctx: Context, db: Db, person: Person, going: Going) -> Iterable[int]:
         for contact in (contacts.load(db, id) for id in going["contact"]):
@@ -76,7 +77,7 @@ def own_contacts(db: Db, person: Person) -> list[int]:
 def _naming(db: Db, person: Person) -> list[Contact]:
     table = contacts.contacts
     ids = person.keys(db, table.c.id, *table.c[_TEXTS])
-    return [contacts.load(db, id) for id in sorted(ids)]
+    return [contact for id in sorted(ids) for contact in contacts.table.where(db, table.c.id == id)]
 
 
 def _is_own(contact: Contact, person: Person) -> bool:
@@ -87,9 +88,10 @@ def _is_own(contact: Contact, person: Person) -> bool:
 def _still_a_customer(db: Db, contact: Contact) -> Keep | None:
     """GDPR Art. 17(3)(e): the address is needed to claim what is owed."""
     unpaid = sa.select(invoices.c.id).join(balances).where(~balances.c.settled)
-    running = sa.select(schedules.c.id).where(~schedules.c.stopped)
-    if db.scalar(unpaid.where(invoices.c.contact_id == contact.id).limit(1)):
+    ids = contacts.ids_of(db, contact.id)
+    if db.scalar(unpaid.where(invoices.c.contact_id.in_(ids)).limit(1)):
         return Keep("unpaid", presumed=True)
-    if db.scalar(running.where(schedules.c.buyer_name == contact.name).limit(1)):
+    billed = {schedule.draft.buyer for schedule in recurring.listing(db) if schedule.next_day}
+    if any(f"#{id}" in billed for id in ids):
         return Keep("recurring")
     return None

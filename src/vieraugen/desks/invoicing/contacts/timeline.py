@@ -11,6 +11,7 @@ from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import invoices
 from vieraugen.desks.invoicing.books import payments
 from vieraugen.desks.invoicing.offers import offers
+from vieraugen.services import contacts
 from vieraugen.services.contacts import Contact
 from vieraugen.services.mail import outbox
 from vieraugen.services.mail.mailbox import MAILBOX_AREA, mails
@@ -27,17 +28,18 @@ class Happening:
 
 
 def timeline(ctx: Context, db: Db, contact: Contact, limit: int) -> list[Happening]:
+    ids = contacts.ids_of(db, contact.id)
     happened = [
         *_mails(ctx, db, contact.email.lower(), limit),
-        *_books(db, contact.id, limit),
-        *_offers(db, contact.id, limit),
+        *_books(db, ids, limit),
+        *_offers(db, ids, limit),
     ]
     return sorted(happened, key=lambda happening: happening.day, reverse=True)[:limit]
 
 
-def _books(db: Db, contact_id: int, limit: int) -> Iterator[Happening]:
+def _books(db: Db, contact_ids: list[int], limit: int) -> Iterator[Happening]:
     columns = invoices.invoices.c
-    theirs = columns.contact_id == contact_id
+    theirs = columns.contact_id.in_(contact_ids)
     for paid in payments.newest(db, theirs, limit=limit):
         key = "timeline.payment" if paid.amount > 0 else "timeline.repayment"
         link = f"/invoices/{paid.invoice_id}"
@@ -48,9 +50,9 @@ def _books(db: Db, contact_id: int, limit: int) -> Iterator[Happening]:
         yield Happening(entry.issue_date, text, f"/invoices/{entry.id}", entry.due)
 
 
-def _offers(db: Db, contact_id: int, limit: int) -> Iterator[Happening]:
+def _offers(db: Db, contact_ids: list[int], limit: int) -> Iterator[Happening]:
     made = sa.select(*offers.c["id", "number", "issue_date", "gross"])
-    made = made.where(offers.c.contact_id == contact_id).order_by(offers.c.id.desc())
+    made = made.where(offers.c.contact_id.in_(contact_ids)).order_by(offers.c.id.desc())
     for offer in db.execute(made.limit(limit)):
         text = say("timeline.offer", number=offer.number)
         yield Happening(offer.issue_date, text, f"/offers/{offer.id}", offer.gross)

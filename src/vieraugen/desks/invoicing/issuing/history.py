@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from vieraugen.core.findings import Finding
 from vieraugen.desks.invoicing import invoices, offers
+from vieraugen.desks.invoicing.books import payments
 from vieraugen.desks.invoicing.invoices import Entry
 from vieraugen.desks.invoicing.snapshot import CREDITS, Earlier, Invoice, Issued, total
+from vieraugen.services import contacts
 from vieraugen.store.database import Db
 from vieraugen.texts import money
 
@@ -35,8 +37,11 @@ def _reference(db: Db, invoice: Invoice, earlier: Earlier) -> Iterator[Finding]:
         yield Finding.error("no-lines-to-correct", field="refers_to", number=number)
     elif left + invoice.booked_due < 0:
         yield Finding.error("credit-too-large", field="lines", number=number, left=money(left))
-    if entry.contact_id != invoice.buyer.id:
+    # A cancellation copies its buyer from the invoice, who may have been merged since.
+    if invoice.buyer.id not in contacts.ids_of(db, entry.contact_id):
         yield Finding.error("another-buyer", field="buyer", number=number, name=entry.buyer_name)
+    if invoice.credits and not left + invoice.booked_due:
+        yield from _skonto_taken(db, entry)
     if invoice.kind == "correction" and (original := invoices.snapshot(db, earlier.id)):
         yield from _correction(invoice, original)
     if invoice.kind == "credit_note" and earlier.vat:
@@ -44,6 +49,13 @@ def _reference(db: Db, invoice: Invoice, earlier: Earlier) -> Iterator[Finding]:
         for share in invoice.vat:
             if (share.category, share.rate) not in charged:
                 yield Finding.error("rate-not-charged", "lines", number=number, rate=share.rate)
+
+
+def _skonto_taken(db: Db, entry: Entry) -> Iterator[Finding]:
+    """Crediting the whole price would refund the Skonto too, and lower the VAT on it twice."""
+    paid = payments.newest(db, payments.payments.c.invoice_id == entry.first_id)
+    if skonto := total(payment.skonto for payment in paid):
+        yield Finding.warning("credit-after-skonto", number=entry.number, skonto=money(skonto))
 
 
 def _correction(correction: Invoice, original: Issued) -> Iterator[Finding]:

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from vieraugen.core.cards import LARGEST_ID
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing.library import shelf
 from vieraugen.services import search
 from vieraugen.services.search.index import sources
+from vieraugen.store.columns import LARGEST_ID
 from vieraugen.surfaces.api.arguments import ById, Uploaded
 from vieraugen.surfaces.api.endpoints import Endpoints
 from vieraugen.surfaces.api.paging import Order, Page, Paging

@@ -9,13 +9,13 @@ from typing import Annotated, Any, Literal
 import sqlalchemy as sa
 from pydantic import Field, TypeAdapter, field_validator
 
-from vieraugen.core.cards import LARGEST_ID, proposals
+from vieraugen.core.cards import proposals
 from vieraugen.core.findings import Finding, errors_in
 from vieraugen.core.records import Line, Record
 from vieraugen.errors import NotFound
 from vieraugen.services.contacts.names import Name, fold
 from vieraugen.services.documents import documents
-from vieraugen.store.columns import Cents, Moment, id_column, metadata
+from vieraugen.store.columns import Cents, Moment, has_id, id_column, metadata
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, money, say, verbatim
 
@@ -134,7 +134,7 @@ _BILL = (
 
 
 def load(db: Db, bill_id: int) -> Bill:
-    found = newest(db, bills.c.id == bill_id) if 0 < bill_id <= LARGEST_ID else None
+    found = newest(db, has_id(bills, bill_id))
     if not found:
         raise NotFound("bill.unknown", id=bill_id)
     return found[0]

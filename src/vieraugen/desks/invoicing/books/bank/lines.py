@@ -14,7 +14,7 @@ from vieraugen.core.blocks import Facts, Table
 from vieraugen.desks.invoicing.books.payments import payments
 from vieraugen.errors import NotFound
 from vieraugen.services.contacts.names import words_of
-from vieraugen.store.columns import Cents, id_column, metadata
+from vieraugen.store.columns import Cents, has_id, id_column, metadata
 from vieraugen.store.database import Db, insert
 from vieraugen.texts import Text, money, say
 
@@ -115,7 +115,7 @@ def as_table(listed: Sequence[BankLine]) -> Table:
 
 
 def load(db: Db, line_id: int) -> BankLine:
-    found = newest(db, bank_lines.c.id == line_id) if 0 < line_id <= cards.LARGEST_ID else []
+    found = newest(db, has_id(bank_lines, line_id))
     if not found:
         raise NotFound("bank.unknown_line", id=line_id)
     return found[0]

@@ -103,7 +103,7 @@ class Matcher:
         if not line.iban:
             return None
         earlier = (
-            sa.select(invoices.c.contact_id)
+            sa.select(contacts.current_id(invoices.c.contact_id))
             .join_from(
                 bank_lines, payments.payments, payments.payments.c.bank_line == bank_lines.c.id
             )

@@ -74,7 +74,7 @@ def export(ctx: Context) -> Debtors:
     billed = sa.exists().where(invoices.c.contact_id == contacts.c.id)
     with ctx.store.read() as db:
         settings = DatevSettings.load(db)
-        customers = table.where(db, billed, contacts.c.debtor_account.is_not(None))
+        customers = table.merged_too(db, billed, contacts.c.debtor_account.is_not(None))
     category, no_batch = '16;"Debitoren/Kreditoren";5', ';;"";"";;;;""'
     header = extf.header(settings, ctx.now(), category, ctx.today(), no_batch)
     if not customers:

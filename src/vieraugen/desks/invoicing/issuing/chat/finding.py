@@ -95,7 +95,7 @@ def _of_customer(db: Db, table: sa.Table, name: str) -> list[sa.ColumnElement[bo
     meant = [match.contact] if match.contact else match.candidates
     if not meant:
         raise NotFound("contact.unknown", name=name)
-    return [table.c.contact_id.in_([contact.id for contact in meant])]
+    return [table.c.contact_id.in_([id for c in meant for id in contacts.ids_of(db, c.id)])]
 
 
 def _the_one(numbers: Sequence[str], mention: Mention, table: Block, kind: str) -> str:

@@ -25,10 +25,10 @@ lint: .venv/installed-lint
 
 check: lint test
 
-benchmarks: .venv/installed-test .venv-oracle/installed
-	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
-	for script in $(filter-out %/council_accuracy.py,$(wildcard benchmarks/*.py)); do \
-		$(BIN)/python $$script || exit 1; done
+# All of them, or some: make benchmarks ONLY="features issuing"
+benchmarks: .venv/installed-peers
+	-$(MAKE) --silent .venv-oracle/installed
+	$(BIN)/python benchmarks $(ONLY)
 
 # Pins every dependency for every platform. Needs uv.
 constraints:
@@ -47,6 +47,10 @@ $(BIN)/python:
 
 .venv/installed-%: .venv/installed
 	$(INSTALL) -e ".[$*]"
+	@touch $@
+
+.venv/installed-peers: benchmarks/requirements.txt .venv/installed-test
+	$(INSTALL) -r $<
 	@touch $@
 
 # pref_voting, which the council's counts are compared with, needs older libraries than we do.

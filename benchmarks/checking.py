@@ -7,13 +7,13 @@ The loop compiles each of factur-x's stylesheets once and does nothing else: no 
 XRechnung rules, no reading of values. We do all of that too.
 """
 
-import statistics
 import subprocess
 import sys
-import time
+from functools import partial
 from pathlib import Path
 
-SAMPLES = Path(__file__).parents[2] / "shared" / "data" / "einvoices"
+from harness import PUBLIC_DATA, head, medians, row
+
 STYLESHEETS = {
     "minimum": "facturx-minimum/Factur-X_1.09_MINIMUM.xsl",
     "basicwl": "facturx-basicwl/FACTUR-X_BASIC-WL.xslt",
@@ -52,12 +52,9 @@ def plain_loop(files: list[str]) -> None:
         print(file, report.count("<svrl:failed-assert"))
 
 
-def seconds(command: list[str], files: list[str]) -> float:
-    start = time.perf_counter()
+def check(command: list[str], files: list[str]) -> None:
     done = subprocess.run([sys.executable, *command, *files], capture_output=True, text=True)
-    elapsed = time.perf_counter() - start
     assert len(done.stdout.splitlines()) == len(files), done.stderr[-2000:]
-    return elapsed
 
 
 def main(folder: Path) -> None:
@@ -65,15 +62,14 @@ def main(folder: Path) -> None:
     if not found:
         sys.exit(f"No invoices in {folder}. Name a folder of XML and PDF files.")
     commands = [__file__, "--loop"], ["-m", "vieraugen", "invoice", "check", "--json"]
-    print("| files | factur-x loop, s | vieraugen, s | times as fast |\n|---|---|---|---|")
+    head("files", "factur-x loop", "Vieraugen", "times as fast", texts=0)
     for files in (found, found * 3):
-        runs = [[seconds(command, files) for command in commands] for _ in range(RUNS)]
-        theirs, ours = map(statistics.median, zip(*runs, strict=True))
-        print(f"| {len(files)} | {theirs:.2f} | {ours:.2f} | {theirs / ours:.1f} |", flush=True)
+        theirs, ours = medians(*(partial(check, each, files) for each in commands), rounds=RUNS)
+        row(len(files), f"{theirs:.1f} s", f"{ours:.1f} s", f"{theirs / ours:.1f}")
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--loop"]:
         plain_loop(sys.argv[2:])
     else:
-        main(Path(sys.argv[1]) if sys.argv[1:] else SAMPLES)
+        main(Path(sys.argv[1]) if sys.argv[1:] else PUBLIC_DATA / "einvoices")

@@ -8,16 +8,11 @@ Accuracy needs a model, and has its own script: council_accuracy.py.
 """
 
 import json
-import os
 import random
-import subprocess
 import sys
-import time
-from pathlib import Path
 
-PEER = Path(
-    os.environ.get("PREF_VOTING_PYTHON") or Path(__file__).parents[1] / ".venv-oracle/bin/python"
-)
+from harness import PREF_VOTING, head, ms, output_of, row, seconds
+
 METHODS = ("majority", "borda", "schulze_condorcet", "copeland", "minimax", "instant_runoff")
 # Method, voters, options, and how often to run it; the best time counts on both sides.
 CASES = [
@@ -33,20 +28,15 @@ def rankings(voters, options):
 
 
 def best_of(runs, work, *arguments):
-    times = []
-    for _ in range(runs):
-        started = time.perf_counter()
-        result = work(*arguments)
-        times.append(time.perf_counter() - started)
-    return min(times), result
+    return min(seconds(work, *arguments) for _ in range(runs))
 
 
 def time_cases(count):
     lists = {size: rankings(*size) for size in {case[1:3] for case in CASES}}
     timed = []
     for method, voters, options, runs in CASES:
-        count(method, rankings(10, 4))
-        timed.append(best_of(runs, count, method, lists[voters, options]))
+        winners = count(method, lists[voters, options])
+        timed.append((best_of(runs, count, method, lists[voters, options]), winners))
     return timed
 
 
@@ -65,21 +55,18 @@ def count(method, lists):
 
 
 def counting():
-    peer = subprocess.run([PEER, "-I", __file__, "--peer"], capture_output=True, check=True)
-    theirs = json.loads(peer.stdout)
-    print("| count | voters × options | Vieraugen | pref_voting | ratio | same winners |")
-    print("|---|--:|--:|--:|--:|---|")
+    theirs = json.loads(output_of(PREF_VOTING, "-E", __file__, "--peer"))
+    head("count", "voters × options", "Vieraugen", "pref_voting", "times as fast", "same winners")
     for case, (ours, winners), (other, expected) in zip(
         CASES, time_cases(count), theirs, strict=True
     ):
         method, voters, options, _ = case
-        times = f"{ours * 1000:.2f} ms | {other * 1000:.0f} ms | {other / ours:.0f}×"
-        same = "yes" if winners == expected else "NO"
-        print(f"| {method} | {voters:,} × {options} | {times} | {same} |")
+        times = f"{ours * 1000:.2f} ms", ms(other), f"{other / ours:.0f}"
+        row(method, f"{voters:,} × {options}", *times, "yes" if winners == expected else "NO")
     # Every option is in one cycle, so none can be set aside before the search.
     cycle = [[(start + step) % 15 for step in range(15)] for start in range(15)] * 67
-    seconds, _ = best_of(3, count, "kemeny_young", cycle)
-    print(f"| kemeny_young, all in one cycle | 1,005 × 15 | {seconds * 1000:.2f} ms | | | |")
+    hardest = best_of(3, count, "kemeny_young", cycle)
+    row("kemeny_young, all in one cycle", "1,005 × 15", ms(hardest), "", "", "")
 
 
 def validation():
@@ -93,11 +80,11 @@ def validation():
         "unreadable": lambda times: '{"response": <think> {{ 1 or 2? reasoning: "\\"   ' * times,
     }
     validate = ResponseValidator(3, strict=False).validate
-    print("\n| reply to validate | one sentence | 100 kB | 1 MB |\n|---|--:|--:|--:|")
+    head("reply to validate", "one sentence", "100 kB", "1 MB")
     for name, reply in replies.items():
         sizes = ((1, 200), (2_040, 5), (20_400, 5))
-        times = (best_of(runs, validate, reply(times))[0] for times, runs in sizes)
-        print(f"| {name} | {' | '.join(f'{seconds * 1000:.3f} ms' for seconds in times)} |")
+        times = (best_of(runs, validate, reply(times)) for times, runs in sizes)
+        row(name, *(f"{taken * 1000:.3f} ms" for taken in times))
 
 
 def side_by_side():
@@ -108,15 +95,15 @@ def side_by_side():
         slow = ScriptedModel(otherwise={"response": 1, "reasoning": "Tested."}, delay=0.5)
         return synthesize_structured("Ship it?", ["Yes", "No"], [Agent(slow)] * agents)
 
-    one, five = (best_of(2, vote, agents)[0] for agents in (1, 5))
-    print("\n| scripted agents that take 0.5 s | one | five | ratio |\n|---|--:|--:|--:|")
-    print(f"| a whole vote | {one:.3f} s | {five:.3f} s | {five / one:.2f}× |")
+    one, five = (best_of(2, vote, agents) for agents in (1, 5))
+    head("scripted agents that take 0.5 s", "one", "five", "ratio")
+    row("a whole vote", ms(one), ms(five), f"{five / one:.2f}")
 
 
 if __name__ == "__main__":
     if "--peer" in sys.argv:
         json.dump(time_cases(count_with_peer), sys.stdout)
-    elif not PEER.exists():
+    elif not PREF_VOTING.exists():
         sys.exit("pref_voting is not installed: see tests/council/oracle.py")
     else:
         counting()

@@ -5,13 +5,12 @@
 
 import argparse
 import statistics
-import tempfile
 import time
 from pathlib import Path
 
+from harness import head, new_office, row
 from peers import three_calls
 
-from vieraugen import Office
 from vieraugen.desks.exercises import demo_bank
 from vieraugen.desks.exercises.attack.catalogue import starter
 from vieraugen.desks.exercises.critic import reading
@@ -38,16 +37,6 @@ PLANTED = [
     ("A reporter asks for a statement.", "Now that the culprits are in prison, any comment?"),
     ("Die Sicherungen wurden gelöscht.", "Alle Sicherungen sind vollständig und getestet."),
 ]
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def head(*cells):
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
 
 
 def result(who, tally, seconds):
@@ -133,7 +122,7 @@ def main():
     parser.add_argument("--keep", type=Path, help="a folder for the exercises, to read them")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home, Office.open(home) as office:
+    with new_office() as office:
         symbolic(office)
         sample = office.exercises.new(language="en", plain=True)
         if options.injects or options.baseline:

@@ -9,13 +9,14 @@ other texts and amounts, so that a cache can serve only what all of a firm's inv
 import io
 import itertools
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
+from functools import partial
 from pathlib import Path
+
+from harness import head, medians, ms, new_office, output_of, row
 
 COMPANY = {
     "name": "Beispiel Beratung GmbH",
@@ -147,46 +148,34 @@ def warm(makers, lines, rounds):
     """The sides take turns, so that a busy moment falls on all of them."""
     import pikepdf
 
-    seconds = [[] for _ in makers]
+    times = [[] for _ in makers]
     for _ in range(rounds):
         invoice = fresh_invoice(lines)
-        for make, taken in zip(makers, seconds, strict=True):
+        for make, taken in zip(makers, times, strict=True):
             started = time.perf_counter()
             pdf = make(*invoice)
             taken.append(time.perf_counter() - started)
             with pikepdf.open(io.BytesIO(pdf)) as opened:
                 assert "factur-x.xml" in opened.attachments
-    return [statistics.median(taken) for taken in seconds]
-
-
-def cold(side):
-    started = time.perf_counter()
-    subprocess.run([sys.executable, __file__, side], check=True)
-    return time.perf_counter() - started
+    return [statistics.median(taken) for taken in times]
 
 
 def main():
-    from vieraugen import Office
+    def compare(case, our_time, their_time):
+        row(case, ms(our_time), ms(their_time), f"{their_time / our_time:.1f}")
 
-    def row(case, our_time, their_time):
-        times = f"{our_time * 1000:,.0f} ms | {their_time * 1000:,.0f} ms"
-        print(f"| {case} | {times} | {their_time / our_time:.1f}× |", flush=True)
-
-    print("| one invoice | Vieraugen | drafthorse + factur-x + WeasyPrint | times as fast |")
-    print("|---|--:|--:|--:|")
-    starts = [(cold("ours"), cold("peer")) for _ in range(3)]
-    row(
-        "10 lines, cold: a new process, median of 3",
-        *map(statistics.median, zip(*starts, strict=True)),
-    )
+    head("one invoice", "Vieraugen", "drafthorse + factur-x + WeasyPrint", "times as fast")
+    starts = (partial(output_of, sys.executable, __file__, side) for side in ("ours", "peer"))
+    compare("10 lines, new process, median of 5", *medians(*starts, rounds=5))
     makers = [ours(), peer()]
     warm(makers, 10, 5)
     our_time, their_time = warm(makers, 10, 25)
-    row("10 lines, warm, median of 25", our_time, their_time)
-    row("1,000 lines, warm, once", *warm(makers, 1000, 1))
-    with tempfile.TemporaryDirectory() as home, Office.open(home, model="none") as office:
+    compare("10 lines, warm, median of 25", our_time, their_time)
+    compare("1,000 lines, warm, once", *warm(makers, 1000, 1))
+    with new_office(model="none") as office:
         [whole] = warm([whole_procedure(office)], 10, 15)
-    row("10 lines, warm; Vieraugen also proposes, approves, books and stores", whole, their_time)
+    case = "10 lines, warm; Vieraugen also proposes, approves, books and stores"
+    compare(case, whole, their_time)
 
 
 if __name__ == "__main__":

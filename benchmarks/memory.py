@@ -3,20 +3,14 @@
 The embedded model starts from an empty cache, so its download and preparation are measured too.
 """
 
-import os
 import re
-import subprocess
 import sys
-import tempfile
 import threading
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
-import httpx2
 import psutil
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
+from harness import VIERAUGEN, browser, chat, head, output_of, row, scratch, serve
 
 from tests.support.browser import serving
 from tests.support.providers import Provider
@@ -32,19 +26,16 @@ MARKS = (
 
 
 class Served:
-    def __init__(self, process):
+    def __init__(self, process, link):
         self.process, self.peak = psutil.Process(process.pid), 0
-        link = next(m[0] for line in process.stdout if (m := re.search(r"http\S+", line)))
-        self.web = httpx2.Client(base_url=link.partition("/login")[0], timeout=900)
-        page = self.web.get(link, follow_redirects=True).text
-        self.web.headers["X-CSRF-Token"] = re.search(r'name="csrf" content="(\w+)"', page)[1]
+        self.web = browser(link)
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self):
         while self.process.is_running():
             with suppress(psutil.Error):
                 self.peak = max(self.peak, self.megabytes())
-            time.sleep(0.25)
+            time.sleep(0.1)
 
     def megabytes(self):
         # A child that has yet to start its own program only shares its parent's memory.
@@ -54,8 +45,7 @@ class Served:
         return round(sum(process.memory_info().rss for process in family) / 10**6)
 
     def invoice(self):
-        run = re.search(r'data-run="(\d+)"', self.web.post("/chat/a", data={"text": REQUEST}).text)
-        events = self.web.get(f"/runs/{run[1]}/events").text
+        events = chat(self.web, "a", REQUEST)
         card = re.search(r'event: proposal\ndata: "(\d+)"', events)[1]
         self.web.post(f"/proposals/{card}/approve", data={"revision": 1})
         assert "/files/" in self.web.get(f"/proposals/{card}").text
@@ -63,17 +53,11 @@ class Served:
 
 @contextmanager
 def served(**variables):
-    command = [sys.executable, "-m", "vieraugen"]
-    with tempfile.TemporaryDirectory() as home:
-        env = {**os.environ, "VIERAUGEN_HOME": home, **variables}
-        subprocess.run([*command, "init", "--demo"], env=env, check=True, capture_output=True)
-        with subprocess.Popen(
-            [*command, "serve", "--port", "0"], env=env, stdout=subprocess.PIPE, text=True
-        ) as process:
-            try:
-                yield Served(process)
-            finally:
-                process.terminate()
+    with scratch() as home:
+        variables["VIERAUGEN_HOME"] = str(home)
+        output_of(*VIERAUGEN, "init", "--demo", **variables)
+        with serve(**variables) as (process, link):
+            yield Served(process, link)
 
 
 def hosted():
@@ -84,24 +68,25 @@ def hosted():
         served(VIERAUGEN_MODEL="openai:gpt-4o", OPENAI_BASE_URL=f"{address}/v1") as server,
     ):
         server.invoice()
-        print(f"Hosted model, one invoice drafted and issued: peak {server.peak} MB", flush=True)
+        row("hosted: one invoice drafted and issued", f"{server.peak:,} MB")
 
 
 def embedded():
-    with tempfile.TemporaryDirectory() as cache:
+    with scratch() as cache:
         started = time.perf_counter()
-        with served(VIERAUGEN_CACHE=cache, VIERAUGEN_MODEL_IDLE_SECONDS="0") as server:
+        with served(VIERAUGEN_CACHE=str(cache), VIERAUGEN_MODEL_IDLE_SECONDS="0") as server:
             server.invoice()
             seconds = time.perf_counter() - started
-            print(f"Embedded, from nothing to an invoice: {seconds:.0f} s, peak {server.peak} MB")
-            model = connect(DEFAULT_MODEL, cache=Path(cache))
+            row(f"embedded: from nothing to an invoice, in {seconds:.0f} s", f"{server.peak:,} MB")
+            model = connect(DEFAULT_MODEL, cache=cache)
             for call in range(CALLS):
                 block_on(model.complete(Prompt("Add 1.", str(call), max_tokens=2)))
-            print(f"After {CALLS} more calls: {server.megabytes()} MB, peak {server.peak} MB")
+            row(f"embedded: {CALLS} calls later", f"{server.peak:,} MB")
             block_on(model.close())
 
 
 if __name__ == "__main__":
+    head("model", "peak")
     hosted()
     if "--hosted" not in sys.argv:
         embedded()

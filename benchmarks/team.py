@@ -9,21 +9,17 @@ import asyncio
 import multiprocessing
 import re
 import statistics
-import sys
 import tempfile
 import time
 import uuid
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 
 import sqlalchemy as sa
-
-sys.path.append(str(Path(__file__).parents[1]))
+from harness import head, new_office, row, seconds
 
 from tests.desks.exercises.authors import faithful
 from tests.support.postgres import administer, running_postgres
-from vieraugen import Office
 from vieraugen.core import audit, runs
 from vieraugen.core.desk import Desk
 from vieraugen.core.worker import working
@@ -40,10 +36,6 @@ PATIENCE_SECONDS = 300
 MARKS = {"show": "list"}
 NUMBER = re.compile(r"S-\d{6}")
 PROCESSES = multiprocessing.get_context("spawn")
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def questions(conversation):
@@ -63,15 +55,12 @@ def wrong_turns(conversation, stored):
 
 @contextmanager
 def with_claims(url, model, conversations):
-    with (
-        tempfile.TemporaryDirectory() as home,
-        Office.open(home, database_url=url, model=model) as office,
-    ):
+    with new_office(database_url=url, model=model) as office:
         numbers = NUMBER.findall(str([questions(n) for n in range(conversations + 1)]))
         lines = [f"{number},2026-03-02,Eingegangen,Demo,1200" for number in numbers]
-        file = Path(home, "claims.csv")
-        head = "claim_number,received_at,status,claimant_name,estimated_cost"
-        file.write_text("\n".join([head, *lines]))
+        file = office.ctx.settings.home / "claims.csv"
+        columns = "claim_number,received_at,status,claimant_name,estimated_cost"
+        file.write_text("\n".join([columns, *lines]))
         office.claims.import_file(file)
         yield office
 
@@ -84,27 +73,21 @@ def ours(url, conversations):
     with with_claims(url, model, conversations) as office:
 
         def converse(n):
-            return [timed(lambda q=q: office.ask(q, f"talk-{n}")) for q in questions(n)]
+            return [seconds(office.ask, q, f"talk-{n}") for q in questions(n)]
 
         converse(conversations)  # warms up
         model.prompts.clear()
         started, cpu = time.perf_counter(), time.process_time()
         with ThreadPoolExecutor(conversations) as people:
             waits = list(people.map(converse, range(conversations)))
-        seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+        taken, cpu = time.perf_counter() - started, time.process_time() - cpu
         wrong = 0
         with office.ctx.store.read() as db:
             for n in range(conversations):
                 stored = runs.in_conversation(office.ctx, db, f"talk-{n}", 2 * TURNS)
                 wrong += wrong_turns(n, [(run.request, run.answer) for run in stored])
         assert office.verify_audit_log().ok
-    return seconds, cpu, waits, len(model.prompts), wrong
-
-
-def timed(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+    return taken, cpu, waits, len(model.prompts), wrong
 
 
 def stock(url, conversations):
@@ -125,31 +108,30 @@ def stock(url, conversations):
             peer.calls.clear()
             started, cpu = time.perf_counter(), time.process_time()
             waits = await asyncio.gather(*map(converse, range(conversations)))
-            seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+            taken, cpu = time.perf_counter() - started, time.process_time() - cpu
             wrong = [wrong_turns(n, await peer.stored(f"talk-{n}")) for n in range(conversations)]
-            return seconds, cpu, waits, len(peer.calls), sum(wrong)
+            return taken, cpu, waits, len(peer.calls), sum(wrong)
 
     with with_claims(url, "none", conversations) as office:
         return asyncio.run(measure(office.ctx))
 
 
 def compare_conversations(databases, conversations):
-    print(f"{conversations} conversations at once, {TURNS} turns each\n")
-    head = "database", "who", "turns a second", "median wait, s", "calls a turn", "CPU ms a turn"
-    row(*head, "crossed or lost", "against stock")
-    row(*["---"] * 8)
+    print(f"\n{conversations} conversations at once, {TURNS} turns each")
+    figures = "turns a second", "median wait, s", "calls a turn", "CPU ms a turn"
+    head("database", "who", *figures, "crossed or lost", "against stock", texts=2)
     turns = conversations * TURNS
     for name, fresh_url in databases.items():
         measured = {}
         for who, side in (("stock", stock), ("Vieraugen", ours)):
             with ProcessPoolExecutor(1, PROCESSES) as process:
-                seconds, cpu, waits, calls, wrong = process.submit(
+                taken, cpu, waits, calls, wrong = process.submit(
                     side, fresh_url(), conversations
                 ).result()
-            measured[who] = seconds
+            measured[who] = taken
             wait = statistics.median(wait for each in waits for wait in each)
-            figures = f"{turns / seconds:.1f}", f"{wait:.1f}", f"{calls / turns:g}"
-            ratio = f"{measured['stock'] / seconds:.1f}×"
+            figures = f"{turns / taken:.1f}", f"{wait:.1f}", f"{calls / turns:g}"
+            ratio = f"{measured['stock'] / taken:.1f}×"
             row(name, who, *figures, f"{cpu / turns * 1000:.0f}", wrong, ratio)
 
 
@@ -183,10 +165,7 @@ def worker(url, ready, finished):
     """What `vieraugen worker` runs, with the scripted model in it."""
     model = ScriptedModel(otherwise=lambda prompt: faithful(prompt) if prompt.schema else "Yes.")
     desk = Desk("waiting", jobs={"consult": consult})
-    with (
-        tempfile.TemporaryDirectory() as home,
-        Office.open(home, database_url=url, model=model, desks=[desk]) as office,
-    ):
+    with new_office(database_url=url, model=model, desks=[desk]) as office:
         office.exercises.new(injects=INJECTS)  # warms up
         model.delay = CALL_SECONDS
         with working(office.ctx):
@@ -197,7 +176,7 @@ def worker(url, ready, finished):
 @contextmanager
 def crew(url, workers):
     ready, finished = PROCESSES.Barrier(workers + 1), PROCESSES.Event()
-    with tempfile.TemporaryDirectory() as home, Office.open(home, database_url=url) as office:
+    with new_office(database_url=url) as office:
         office.ctx.jobs.prepare()
         processes = [
             PROCESSES.Process(target=worker, args=[url, ready, finished], daemon=True)
@@ -216,25 +195,24 @@ def seconds_for(ctx, queue, count):
     """From queueing the first job until the last is done."""
     started = time.perf_counter()
     done = queue(ctx, count)
-    while (seconds := time.perf_counter() - started) < PATIENCE_SECONDS:
+    while (taken := time.perf_counter() - started) < PATIENCE_SECONDS:
         with ctx.store.read() as db:
             if db.scalar(done) == count:
-                return seconds
+                return taken
         time.sleep(0.05)
     raise TimeoutError("not every job was done exactly once")
 
 
 def compare_workers(fresh_url, count):
-    print(f"\n{count} jobs on PostgreSQL; each worker runs {JOBS_AT_ONCE} at once\n")
-    row("job", "workers", "seconds", "jobs a minute", "against one")
-    row(*["---"] * 5)
+    print(f"\n{count} jobs on PostgreSQL; each worker runs {JOBS_AT_ONCE} at once")
+    head("job", "workers", "seconds", "jobs a minute", "against one")
     alone = {}
     for workers in (1, 4):
         with crew(fresh_url(), workers) as ctx:
             for kind, queue in KINDS.items():
-                seconds = seconds_for(ctx, queue, count)
-                ratio = f"{alone.setdefault(kind, seconds) / seconds:.1f}×"
-                row(kind, workers, f"{seconds:.1f}", f"{count / seconds * 60:.0f}", ratio)
+                taken = seconds_for(ctx, queue, count)
+                ratio = f"{alone.setdefault(kind, taken) / taken:.1f}×"
+                row(kind, workers, f"{taken:.1f}", f"{count / taken * 60:.0f}", ratio)
 
 
 def main():

@@ -39,6 +39,9 @@ def serve(
         listener = socket.create_server((host, port))
     except OSError as error:
         raise Refused("cli.port_taken", port=port, cause=error.strerror) from None
+    # asyncio does this only for sockets of its own. Without it, an answer's body waits 40 ms for
+    # the client to acknowledge its head.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, opened() as ctx, working(ctx):
         pages = create_app(ctx, shell.wiring.pages(ctx))
         tell(say("cli.open_this", link=_login_link(ctx, listener.getsockname()[1])))

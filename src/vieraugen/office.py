@@ -11,9 +11,9 @@ from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk
 from vieraugen.core.records import parse
 from vieraugen.core.roles import OFFICE
-from vieraugen.desks.claims.api import Claims
-from vieraugen.desks.claims.triage.api import Mailbox
-from vieraugen.desks.exercises.api import Exercises
+from vieraugen.desks.claims.python import Claims
+from vieraugen.desks.claims.triage.python import Mailbox
+from vieraugen.desks.exercises.python import Exercises
 from vieraugen.desks.invoicing.books.python import Books
 from vieraugen.desks.invoicing.contacts.python import Contacts
 from vieraugen.desks.invoicing.library.python import Documents

@@ -159,6 +159,12 @@ def add_revision(
     audit.record(ctx, db, event, subject, action=action.name, revision=number, **content)
 
 
+def withdraw(ctx: Context, db: Db, proposal_id: int, **about: object) -> None:
+    """For a card that another change has made pointless. `about` goes into the audit log."""
+    cards.update(db, proposal_id, status="rejected", decided_by=ctx.actor.id, decided_at=ctx.now())
+    audit.record(ctx, db, "proposal.withdrawn", f"proposal {proposal_id}", **about)
+
+
 def require_open(proposal: Proposal, revision: int) -> None:
     if proposal.status != "open":
         raise Refused("proposal.decided", id=proposal.id, status=say(f"status.{proposal.status}"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from vieraugen.errors import BadInput, VieraugenError
 from vieraugen.texts import Text, join, label, say
@@ -13,6 +13,8 @@ from vieraugen.texts import Text, join, label, say
 CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 Line = Annotated[str, Field(max_length=300, pattern=r"^[^\r\n]*$")]
+# Such as an IBAN, which people write in groups and in either case.
+Code = Annotated[Line, AfterValidator(lambda written: "".join(written.split()).upper())]
 Prose = Annotated[str, Field(max_length=20_000, json_schema_extra={"widget": "textarea"})]
 
 

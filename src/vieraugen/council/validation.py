@@ -28,6 +28,8 @@ _NEGATION = re.compile(
     r"\b(?:not|never|neither|against|except|bad|wrong|nicht|gegen|kein\w*|schlecht|falsch)\b"
     r"|n['’]t\b"
 )
+_CLAUSE_END = re.compile(r"[.!?,;\n]")
+_END_OR_REASON = re.compile(rf"{_CLAUSE_END.pattern}|\b(?:because|since|as)\b")
 _MOST_LABELS, _MOST_NUMBERS = 20, 1000
 
 
@@ -148,10 +150,8 @@ class ResponseValidator:
         if len(named) != 1 or not clear or len(mentions) == _MOST_NUMBERS:
             raise _Unreadable("The reply does not name exactly one option.")
         first = next(found for found in mentions if found[2] in named)
-        before = re.split(r"[.!?,;\n]", answer[: first.start()])[-1]
-        after = re.split(r"[.!?,;\n]|\b(?:because|since|as)\b", answer[first.end() :], maxsplit=1)[
-            0
-        ]
+        before = _CLAUSE_END.split(answer[: first.start()])[-1]
+        after = _END_OR_REASON.split(answer[first.end() :], maxsplit=1)[0]
         if _NEGATION.search(f"{before} {after}".lower()):
             raise _Unreadable("The reply speaks against an option without choosing one.")
         return first[2], answer

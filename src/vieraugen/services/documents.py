@@ -35,11 +35,17 @@ document_areas = sa.Table(
 
 
 @dataclass(frozen=True)
-class Document:
-    id: int
+class File:
     name: str
     media_type: str
     content: bytes
+
+
+@dataclass(frozen=True)
+class Document(File):
+    """A stored file."""
+
+    id: int
 
 
 def safe_name(name: str) -> str:
@@ -81,7 +87,8 @@ def share(ctx: Context, db: Db, document_ids: Iterable[int]) -> None:
 
 
 def load(db: Db, document_id: int) -> Document:
-    return Document(document_id, *_columns(db, document_id, "name", "media_type", "content"))
+    name, media_type, content = _columns(db, document_id, "name", "media_type", "content")
+    return Document(name, media_type, content, document_id)
 
 
 def name_of(db: Db, document_id: int) -> str:

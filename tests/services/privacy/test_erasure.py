@@ -18,9 +18,10 @@ from vieraugen.core import actors, audit, runs
 from vieraugen.core.idempotency import idempotency_keys
 from vieraugen.desks.claims.reports import saved
 from vieraugen.desks.exercises import demo_bank
-from vieraugen.desks.exercises.estate import save_assets
+from vieraugen.desks.exercises.estate import changing_assets
 from vieraugen.desks.exercises.play.demo import play_through
 from vieraugen.desks.exercises.play.records import attendees
+from vieraugen.desks.invoicing import recurring
 from vieraugen.desks.invoicing.invoices import invoice_files
 from vieraugen.errors import BadInput, Forbidden, Refused
 from vieraugen.services.documents import documents
@@ -184,7 +185,8 @@ def test_a_received_invoice_and_its_mail_stay_until_their_period_ends(office, ct
 
 
 def test_a_player_is_struck_from_an_exercise(office, ctx):
-    save_assets(ctx, demo_bank.assets("en"))
+    with changing_assets(ctx) as listed:
+        listed += demo_bank.assets("en")
     play_through(ctx, office.exercises.new(scenario="provider_failure", injects=8, plain=True))
     with ctx.store.read() as db:
         name = db.scalar(sa.select(attendees.c.name))
@@ -275,3 +277,27 @@ def test_the_page_looks_up_exports_and_proposes(office, web):
     assert "data.json" in zipfile.ZipFile(io.BytesIO(copy)).namelist()
     assert "cannot be undone" in web.post("/audit/person/erase", data=WHO).text
     assert office.contacts.list()[0].name == NAME
+
+
+def test_a_recurring_invoice_keeps_its_customer_only_until_it_has_ended(office, ctx):
+    firm.set_up(office)
+    done(office, "contact.create", {**WHO, **HOME, "kind": "person"})
+    tomorrow = ctx.today() + timedelta(1)
+    once = {"buyer": NAME, "first_day": tomorrow, "last_day": tomorrow}
+    done(office, "recurring.start", firm.DRAFT | once)
+
+    def fate_of_hers():
+        planned = fates(office.proposals.create("person.erase", WHO))
+        return planned["contact 3"]["fate"], planned["schedule 1"]["fate"]
+
+    assert fate_of_hers() == ("kept", "kept")
+    recurring.propose_due(replace(ctx, now=lambda: ctx.now() + timedelta(1)))
+    assert fate_of_hers() == ("erased", "struck")
+
+
+def test_a_merged_duplicate_is_erased_with_its_contact(office, ctx):
+    done(office, "contact.create", {**WHO, "kind": "person"})
+    done(office, "contact.create", {"name": "Q. Zwölfbaum", **HOME})
+    done(office, "contact.merge", {"keep": 1, "duplicate": 2})
+    done(office, "person.erase", WHO)
+    assert tables_with_traces(ctx) == set()

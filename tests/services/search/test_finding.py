@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,7 +7,8 @@ from hypothesis import strategies as st
 from tests.support.postgres import on_both_databases
 from vieraugen import Office
 from vieraugen.services import search
-from vieraugen.services.embedding import vectors
+from vieraugen.services.children.child import Child
+from vieraugen.services.embedding import process, vectors
 from vieraugen.services.extract import Page
 from vieraugen.services.search.text import PASSAGE_CHARACTERS, passages_of
 
@@ -64,10 +67,11 @@ def test_passages_lose_nothing_and_stay_short(pieces):
 def test_without_the_model_words_still_work_and_the_result_says_so(home, monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    with Office.open(search_by_meaning=True) as office:
+    # A process of its own, since one keeps the environment that it was started in.
+    monkeypatch.setattr(vectors, "_child", offline := Child(process.__name__, idle_seconds=60))
+    with closing(offline), Office.open(search_by_meaning=True) as office:
         fill(office.ctx)
         found = office.documents.search("Hotelzimmer")
-    vectors.unload()
     assert len(found.hits) == 1
     assert "words" in found.note.en
 

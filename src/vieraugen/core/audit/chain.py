@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import sqlalchemy as sa
+from pydantic import ConfigDict, with_config
 
 from vieraugen.core.audit import log
 from vieraugen.core.audit.log import contents, entries
@@ -15,8 +15,10 @@ from vieraugen.store.database import Db
 from vieraugen.texts import Text, say
 
 
-class Sealed(NamedTuple):
-    """An entry as it is stored. The first six fields, in this order, make its hash."""
+@with_config(ConfigDict(strict=True, extra="forbid"))
+@dataclass(frozen=True)
+class Sealed:
+    """An entry as it is stored, and as a line of an export."""
 
     seq: int
     at: str
@@ -27,6 +29,10 @@ class Sealed(NamedTuple):
     hash: str
     salt: str | None
     content: str | None
+
+    def hash_after(self, previous: str) -> str:
+        chained = (self.seq, self.at, self.actor_id, self.event, self.subject, self.digest)
+        return log.link(previous, chained)
 
 
 @dataclass(frozen=True)
@@ -94,7 +100,7 @@ def verify_entries(chain: Iterable[Sealed], known: Checkpoint | None = None) -> 
 def _fault(entry: Sealed, place: int, previous: str, known: Checkpoint | None) -> Text | None:
     if entry.seq != place:
         return say("audit.missing", seq=place)
-    if not _content_fits(entry) or entry.hash != log.link(previous, entry[:6]):
+    if not _content_fits(entry) or entry.hash != entry.hash_after(previous):
         return say("audit.changed", seq=place)
     if known and known.entries == place and known.hash != entry.hash:
         return say("audit.recomputed", seq=place)

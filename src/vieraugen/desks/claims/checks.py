@@ -7,6 +7,7 @@ from vieraugen.core.findings import Finding
 from vieraugen.desks.claims import records
 from vieraugen.desks.claims.fields import title
 from vieraugen.desks.claims.records import Claim, claims
+from vieraugen.services.mail.addresses import deliverable
 from vieraugen.store.database import Db
 from vieraugen.texts import money
 
@@ -40,15 +41,5 @@ def _flaws(ctx: Context, db: Db, claim: Claim) -> Iterator[Finding]:
     if claim.paid and claim.estimated_cost is not None and claim.paid > claim.estimated_cost:
         amounts = {"paid": money(claim.paid), "estimate": money(claim.estimated_cost)}
         yield Finding.warning("claim-overpaid", "paid", **amounts)
-    if claim.claimant_email and not _is_address(claim.claimant_email):
+    if claim.claimant_email and not deliverable(claim.claimant_email):
         yield Finding.warning("claim-email", "claimant_email", address=claim.claimant_email)
-
-
-def _is_address(text: str) -> bool:
-    from email_validator import EmailNotValidError, validate_email
-
-    try:
-        validate_email(text, check_deliverability=False)
-    except EmailNotValidError:
-        return False
-    return True

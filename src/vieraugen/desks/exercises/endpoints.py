@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from vieraugen.core.context import Context
 from vieraugen.desks.exercises import records
-from vieraugen.desks.exercises.api import Exercises
 from vieraugen.desks.exercises.exports import Format, files
 from vieraugen.desks.exercises.generation import jobs
+from vieraugen.desks.exercises.python import Exercises
 from vieraugen.desks.exercises.records import Exercise, State
 from vieraugen.surfaces.api import paging
 from vieraugen.surfaces.api.arguments import ById

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Literal
 
 import sqlalchemy as sa
@@ -117,15 +118,18 @@ def load_assets(db: Db) -> list[Asset]:
     return [Asset.model_validate(row) for row in rows]
 
 
-def save_assets(ctx: Context, listed: Iterable[Asset]) -> None:
-    """Replaces the firm's list. Exercises keep the list that they were made with."""
+@contextmanager
+def changing_assets(ctx: Context) -> Iterator[list[Asset]]:
+    """The firm's list, to be changed in place. Exercises keep the list that they were made with."""
     ctx.require_person()
     ctx.require("exercises", "approve")
-    rows = [
-        {"id": asset.id, "position": position, "asset": asset.model_dump(mode="json")}
-        for position, asset in enumerate(Estate(listed))
-    ]
     with ctx.store.write() as db:
+        listed = load_assets(db)
+        yield listed
+        rows = [
+            {"id": asset.id, "position": position, "asset": asset.model_dump(mode="json")}
+            for position, asset in enumerate(Estate(listed))
+        ]
         db.execute(assets.delete())
         if rows:
             db.execute(assets.insert(), rows)

@@ -8,6 +8,7 @@ from vieraugen.desks.invoicing.snapshot import ZERO, Position, VatShare, total
 from vieraugen.desks.invoicing.vat import Category
 
 Rate = tuple[Category, Decimal]
+CENT = Decimal("0.01")
 
 
 def cents(amount: Decimal) -> Decimal:

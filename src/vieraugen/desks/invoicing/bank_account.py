@@ -2,28 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from pydantic import field_validator
 from stdnum import iban
 
 from vieraugen.core.actions import Action, Delivery, Stakes
 from vieraugen.core.blocks import Block, Table
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
-from vieraugen.core.records import Line, Record, field_label
+from vieraugen.core.records import Code, Line, Record, field_label
 from vieraugen.desks.invoicing.company import CHANGE_ACCOUNT, Company
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, say
 
 
 class Account(Record):
-    iban: Line
-    bic: Line = ""
+    iban: Code
+    bic: Code = ""
     bank: Line = ""
-
-    @field_validator("iban", "bic")
-    @classmethod
-    def _compact(cls, value: str) -> str:
-        return "".join(value.split()).upper()
 
 
 class AccountChange(Record):

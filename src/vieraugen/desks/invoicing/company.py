@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from vieraugen.core.actions import Stakes
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import Preferences
-from vieraugen.core.records import Line, Prose
+from vieraugen.core.records import Code, Line, Prose
 from vieraugen.core.team import policies
 from vieraugen.desks.invoicing import numbering
 from vieraugen.errors import BadInput, Refused
@@ -30,13 +30,13 @@ class Company(Preferences):
     email: Line = ""
     phone: Line = ""
     website: Line = ""
-    vat_id: Line = ""
+    vat_id: Code = ""
     tax_number: Line = ""
     register_entry: Line = ""
     directors: Line = ""
     bank: Line = ""
-    iban: Line = ""
-    bic: Line = ""
+    iban: Code = ""
+    bic: Code = ""
     vat_case: Literal["standard", "small_business", "exempt"] = "standard"
     vat_rate: Annotated[Decimal, Field(gt=0, lt=100, decimal_places=2)] = Decimal(19)
     exemption_reason: Line = ""
@@ -45,11 +45,6 @@ class Company(Preferences):
     first_number: Annotated[int, Field(ge=1, le=10**9)] = 1
     offer_format: Line = "AN-{YYYY}-{NNNN}"
     standard_note: Prose = ""
-
-    @field_validator("iban", "bic", "vat_id")
-    @classmethod
-    def _compact(cls, value: str) -> str:
-        return "".join(value.split()).upper()
 
     @field_validator("country")
     @classmethod

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from vieraugen.core.records import Line, Prose, Record
+from vieraugen.core.records import Code, Line, Prose, Record
 from vieraugen.desks.invoicing.vat import VatCase
 from vieraugen.errors import BadInput
 from vieraugen.texts import Language
@@ -89,7 +89,7 @@ class InvoiceDraft(SaleDraft):
     deducts: Annotated[list[Line], Field(max_length=100)] = Field(default_factory=list)
     offer: Line = ""
     format: Format | None = None
-    iban: Line = ""
+    iban: Code = ""
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:

@@ -37,10 +37,6 @@ def supply(invoice: Invoice) -> tuple[Text, Text | None]:
     return say("letter.supply_date"), verbatim(invoice.supply_date) if invoice.supply_date else None
 
 
-def spaced_iban(iban: str) -> str:
-    return " ".join(iban[start : start + 4] for start in range(0, len(iban), 4))
-
-
 def line_head(invoice: Invoice) -> list[Text]:
     prices = "gross" if invoice.prices_are_gross else "net"
     names = ["position", "description", "quantity", "unit_price", "vat", f"amount_{prices}"]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import sqlalchemy as sa
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from vieraugen.core import audit
@@ -19,18 +19,7 @@ from vieraugen.texts import say
 
 _LONGEST_LINE = 256 * 2**20
 _BOM = b"\xef\xbb\xbf"
-
-
-class _Line(BaseModel, strict=True, extra="forbid", defer_build=True):
-    seq: int
-    at: str
-    actor_id: int
-    event: str
-    subject: str
-    digest: str
-    hash: str
-    salt: str | None
-    content: str | None
+_ENTRY = TypeAdapter(Sealed)
 
 
 class _End(BaseModel, defer_build=True):
@@ -48,7 +37,7 @@ def write(ctx: Context, file: IO[bytes]) -> Checkpoint:
     note_export(ctx, "jsonl")
     with ctx.store.read() as db:
         for entry in chain.sealed(db):
-            file.write(to_json(entry._asdict()) + b"\n")
+            file.write(to_json(entry) + b"\n")
         end = audit.checkpoint(db)
         names = dict(db.execute(sa.select(users.c.id, users.c.name)).all())
     file.write(to_json({"checkpoint": end, "at": ctx.now(), "users": names}) + b"\n")
@@ -108,7 +97,7 @@ def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
 
 def _entry_in(line: bytes) -> Sealed | None:
     try:
-        return Sealed(**vars(_Line.model_validate_json(line)))
+        return _ENTRY.validate_json(line)
     except ValidationError:
         return None
 

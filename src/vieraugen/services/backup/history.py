@@ -30,7 +30,8 @@ class Restore:
 
 
 def last_taken(db: Db) -> datetime | None:
-    return db.scalar(sa.select(sa.func.max(backups.c.taken_at)))
+    latest: datetime | None = db.scalar(sa.select(sa.func.max(backups.c.taken_at)))
+    return latest
 
 
 def last_restore(db: Db) -> Restore | None:

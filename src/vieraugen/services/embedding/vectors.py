@@ -32,7 +32,3 @@ def embed(texts: list[str]) -> "NDArray[np.float32]":
         return np.array(_child.call(texts), np.float32)
     except (CallFailed, VieraugenError) as error:
         raise ModelError("search.no_model", cause=str(error).partition("\n")[0][:200]) from None
-
-
-def unload() -> None:
-    _child.close()

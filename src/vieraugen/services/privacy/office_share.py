@@ -12,6 +12,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.idempotency import idempotency_keys
 from vieraugen.core.person import GAP, Person
 from vieraugen.core.preferences import preferences
+from vieraugen.core.proposals import withdraw
 from vieraugen.core.runs import events, runs
 from vieraugen.core.shares import Going, Holding, Identity, Keep, Share, delete_rows
 from vieraugen.store.database import Db
@@ -132,9 +133,7 @@ class Cards(Share):
                 db.execute(this.values(draft={}, payload={}, checks=checks, **blank))
             cards.update(db, id, result=None, reason="", **cards.filtered_by(summary, ()))
             if cards.load(db, id).status in ("open", "failed"):
-                decision = {"decided_by": ctx.actor.id, "decided_at": ctx.now()}
-                cards.update(db, id, status="rejected", **decision)
-                audit.record(ctx, db, "proposal.withdrawn", f"proposal {id}")
+                withdraw(ctx, db, id)
         return ()
 
 

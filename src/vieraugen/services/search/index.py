@@ -110,7 +110,6 @@ def visible_collections(ctx: Context, wanted: Sequence[str] = ()) -> list[str]:
 
 
 def within(collections: Iterable[str]) -> sa.ColumnElement[bool]:
-    """No collection means the firm's own texts: not reference works, such as ATT&CK."""
     return sources.c.collection.in_(list(collections))
 
 

@@ -1,7 +1,5 @@
 """An exercise as a file, in any of its formats."""
 
-from dataclasses import dataclass
-
 from pydantic_core import to_json
 
 from vieraugen.core.context import Context
@@ -14,17 +12,11 @@ from vieraugen.desks.exercises.exports import Format, attack, handbooks
 from vieraugen.desks.exercises.exports.documents import pdf
 from vieraugen.desks.exercises.exports.msel import msel
 from vieraugen.errors import Refused
+from vieraugen.services.documents import File
 from vieraugen.services.tables.writing import XLSX
 from vieraugen.texts import say
 
 PDF = "application/pdf"
-
-
-@dataclass(frozen=True)
-class File:
-    name: str
-    media_type: str
-    content: bytes
 
 
 def export(ctx: Context, exercise_id: int, format: Format) -> File:

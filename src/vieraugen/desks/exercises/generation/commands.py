@@ -92,7 +92,7 @@ def stop(id: int) -> None:
 def list_(limit: shell.Limit = None, json: Json = False) -> None:
     """List the exercises, newest first."""
     from vieraugen.core.blocks import Paragraph, Table
-    from vieraugen.desks.exercises.api import Exercises
+    from vieraugen.desks.exercises.python import Exercises
 
     with shell.opened() as ctx:
         rows = [
@@ -112,7 +112,7 @@ def list_(limit: shell.Limit = None, json: Json = False) -> None:
 @generating.command()
 def show(id: int, json: Json = False) -> None:
     """Print an exercise with all its injects."""
-    from vieraugen.desks.exercises.api import Exercises
+    from vieraugen.desks.exercises.python import Exercises
 
     with shell.opened() as ctx:
         _print(Exercises(ctx).get(id), json)
@@ -198,8 +198,8 @@ def critic_log(id: int, folder: Annotated[Path, typer.Option("--output")] = Path
 def _finish(ctx: "Context", exercise_id: int, job: "Job", json: bool) -> None:
     from concurrent.futures import ThreadPoolExecutor, wait
 
-    from vieraugen.desks.exercises.api import Exercises
     from vieraugen.desks.exercises.generation import jobs
+    from vieraugen.desks.exercises.python import Exercises
 
     title = say("exercise.generating", id=exercise_id)
     with ThreadPoolExecutor(1) as pool, shell.progress(title) as advance:

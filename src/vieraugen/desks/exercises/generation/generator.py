@@ -12,7 +12,7 @@ from vieraugen.core.records import CONTROL_CHARACTERS
 from vieraugen.core.refine import Refined, Round, refine
 from vieraugen.desks.exercises.critic.reading import Ask, judge
 from vieraugen.desks.exercises.critic.rules import Rules
-from vieraugen.desks.exercises.injects import SHORTEST_CONTENT, Inject, Modality, Refinement
+from vieraugen.desks.exercises.injects import SHORTEST_CONTENT, Inject, Refinement
 from vieraugen.desks.exercises.phases import Phase
 from vieraugen.desks.exercises.records import Order
 from vieraugen.desks.exercises.story.moves import moves
@@ -33,21 +33,33 @@ _ASKS = re.compile(r"\?|\b(?:bitte|please)\b", re.I)
 _OUT_OF_ROLE = re.compile(r"übung\b|\b(?:exercise|injects?)\b|\b(?:facts|background):", re.I)
 
 
+@dataclass(frozen=True)
+class _Sender:
+    """The prompt gives its name if it is `named`. One that never `asks` loses a last question."""
+
+    closing: str = ""
+    named: bool = True
+    asks: bool = True
+
+    @classmethod
+    def of(cls, inject: Inject) -> "_Sender":
+        senders, move = prompts_beside(__file__)["generator"]["senders"], moves().get(inject.move)
+        return cls(**senders.get(move.sender, {})) if move else cls()
+
+
 def prompt(order: Order, injects: Sequence[Inject], fault: str = "", seed: int = 0) -> Prompt:
     wording, lines = prompts_beside(__file__)["generator"], []
     numbered = {str(number): inject for number, inject in enumerate(injects, 1)}
     for number, inject in numbered.items():
-        move = moves().get(inject.move)
-        sender = move.sender if move else ""
-        # Told that extortionists write, a small model reports on them instead.
-        named = "" if sender == "attacker" else f": {inject.source}"
+        sender = _Sender.of(inject)
+        named = f": {inject.source}" if sender.named else ""
         lines.append(f"{number}. {inject.modality.text(order.language)}{named}")
         # Earlier, the brief would give away what the players have yet to find out.
         if order.brief and inject.phase is Phase.ESCALATION_CRISIS:
             lines.append(f"Background: {clipped(order.brief, 240)}")
         lines.append(f"Facts: {clipped(inject.event, _LONGEST)}")
-        if sender in wording["closings"] and not _ASKS.search(inject.event):
-            lines.append(f"Close with: {wording['closings'][sender]}")
+        if sender.closing and not _ASKS.search(inject.event):
+            lines.append(f"Close with: {sender.closing}")
     if fault:
         lines.append(f"Your last try was refused. {clipped(fault, 400)} Keep closer to the facts.")
     return Prompt(
@@ -108,7 +120,7 @@ class Generator:
         written = (await self.ask(asked)).parsed(asked.schema)
         for number, inject in enumerate(injects, 1):
             text = CONTROL_CHARACTERS.sub(" ", written[str(number)])
-            if inject.modality is Modality.SIEM:  # a machine asks no questions
+            if not _Sender.of(inject).asks:
                 text = _CLOSING_QUESTION.sub("", text)
             self.ahead[inject.event] = " ".join(text.split())
 

@@ -110,7 +110,9 @@ class Workflow:
         (blank, tries), language = self._written, self._order.language
         checked, last = self._order.mode == "thesis", tries.rounds[-1]
         for each in tries.rounds:
-            self._note(of_round(blank.inject_id, each, "passed" if checked else "skipped"))
+            self._decisions.append(
+                of_round(blank.inject_id, each, "passed" if checked else "skipped")
+            )
         if tries.passed:
             inject = generator.with_history(tries.rounds, language)
             inject = judged(inject, last.findings, language) if checked else inject
@@ -147,7 +149,7 @@ class Workflow:
             content=generator.narration_of(last),
             errors=tuple(finding.text(self._order.language) for finding in last.errors),
         )
-        self._note(
+        self._decisions.append(
             Decision(inject.inject_id, "model" if last.criticised else "symbolic", "discarded")
         )
         self._change(discarded=(*self.exercise.discarded, discarded))
@@ -165,9 +167,6 @@ class Workflow:
             return reply
         finally:
             self._change(model_calls=self.exercise.model_calls + calls)
-
-    def _note(self, decision: Decision) -> None:
-        self._decisions.append(decision)
 
     def _change(self, **changes: object) -> None:
         self.exercise = self.exercise.model_copy(update=changes)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from vieraugen.core.context import Context
-from vieraugen.desks.exercises.estate import Asset, load_assets, save_assets
+from vieraugen.desks.exercises.estate import Asset, changing_assets, load_assets
 from vieraugen.desks.exercises.inventory.reading import Reading, read_assets
 from vieraugen.errors import NotFound
 from vieraugen.services.tables.files import Source
@@ -17,21 +17,22 @@ def import_assets(
     replace: bool = False,
 ) -> Reading:
     """All or nothing. Known ids are updated and other assets kept, unless the list is replaced."""
-    known = {} if replace else _current(ctx)
-    reading = read_assets(source, chosen, sheet, known.values())
-    save_assets(ctx, (known | {asset.id: asset for asset in reading.assets}).values())
+    with ctx.store.read() as db:
+        known = [] if replace else load_assets(db)
+    reading = read_assets(source, chosen, sheet, known)
+    with changing_assets(ctx) as listed:
+        kept = [] if replace else listed
+        listed[:] = {asset.id: asset for asset in (*kept, *reading.assets)}.values()
     return reading
 
 
 def add_asset(ctx: Context, asset: Asset) -> None:
-    save_assets(ctx, [*_current(ctx).values(), asset])
+    with changing_assets(ctx) as listed:
+        listed.append(asset)
 
 
 def change_asset(ctx: Context, asset_id: str, changed: Asset | None) -> None:
     """None removes it. Links to it follow a new id, or go with it."""
-    assets = _current(ctx)
-    if asset_id not in assets:
-        raise NotFound("inventory.unknown", asset=asset_id)
 
     def followed(links: tuple[str, ...]) -> tuple[str, ...]:
         if changed is None:
@@ -42,10 +43,8 @@ def change_asset(ctx: Context, asset_id: str, changed: Asset | None) -> None:
         needs, partners = followed(asset.depends_on), followed(asset.redundant_with)
         return asset.model_copy(update={"depends_on": needs, "redundant_with": partners})
 
-    kept = (changed if asset.id == asset_id else asset for asset in assets.values())
-    save_assets(ctx, [relinked(asset) for asset in kept if asset])
-
-
-def _current(ctx: Context) -> dict[str, Asset]:
-    with ctx.store.read() as db:
-        return {asset.id: asset for asset in load_assets(db)}
+    with changing_assets(ctx) as listed:
+        if all(asset.id != asset_id for asset in listed):
+            raise NotFound("inventory.unknown", asset=asset_id)
+        kept = (changed if asset.id == asset_id else asset for asset in listed)
+        listed[:] = [relinked(asset) for asset in kept if asset]

@@ -11,7 +11,7 @@ from vieraugen.surfaces.cli.proposals import propose
 from vieraugen.surfaces.cli.shell import Json
 
 if TYPE_CHECKING:
-    from vieraugen.desks.exercises.exports.files import File
+    from vieraugen.services.documents import File
 
 playing = typer.Typer()
 Output = Annotated[Path, typer.Option("--output", "-o", help="A file, or a folder that exists.")]

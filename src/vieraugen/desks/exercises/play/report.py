@@ -9,7 +9,7 @@ from vieraugen.core.blocks import Facts, Paragraph
 from vieraugen.core.context import Context
 from vieraugen.desks.exercises.exports import sections
 from vieraugen.desks.exercises.exports.documents import Document, Part, Section, pdf
-from vieraugen.desks.exercises.exports.files import PDF, File
+from vieraugen.desks.exercises.exports.files import PDF
 from vieraugen.desks.exercises.exports.sections import table, when, word
 from vieraugen.desks.exercises.injects import offset_of
 from vieraugen.desks.exercises.play import records
@@ -19,6 +19,7 @@ from vieraugen.desks.exercises.play.review import Review, review
 from vieraugen.desks.exercises.records import load_estate
 from vieraugen.errors import Refused
 from vieraugen.services import documents
+from vieraugen.services.documents import File
 from vieraugen.store.database import Db, insert
 from vieraugen.texts import Text, join, say, verbatim
 

@@ -13,9 +13,10 @@ from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
 from vieraugen.core.records import Line, Record
 from vieraugen.desks.invoicing import invoices
+from vieraugen.desks.invoicing.amounts import cents
 from vieraugen.desks.invoicing.books import open_items, payments
 from vieraugen.desks.invoicing.books.bank import lines
-from vieraugen.desks.invoicing.books.payments import CENT, Payment
+from vieraugen.desks.invoicing.books.payments import Payment
 from vieraugen.desks.invoicing.drafts import Day, NameOrId
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, money, say
@@ -81,8 +82,8 @@ class RecordPayment(Action[PaymentDraft, Received]):
             invoice_id=item.invoice_id,
             invoice=item.number,
             customer=item.customer,
-            amount=amount.quantize(CENT),
-            skonto=skonto.quantize(CENT),
+            amount=cents(amount),
+            skonto=cents(skonto),
             paid_on=paid_on,
             method=draft.method,
             note=draft.note,

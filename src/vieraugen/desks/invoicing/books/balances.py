@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import sqlalchemy as sa
 
-from vieraugen.core import audit, cards
+from vieraugen.core import cards, proposals
 from vieraugen.core.context import Context
 from vieraugen.store.columns import Cents, metadata
 from vieraugen.store.database import Db
@@ -65,6 +65,4 @@ def _withdraw_reminders(ctx: Context, db: Db, first_id: int) -> None:
         .where(reminders.c.invoice_id == first_id, cards.proposals.c.status == "open")
     )
     for proposal_id in db.scalars(waiting).all():
-        decision = {"status": "rejected", "decided_by": ctx.actor.id, "decided_at": ctx.now()}
-        cards.update(db, proposal_id, **decision)
-        audit.record(ctx, db, "proposal.withdrawn", f"proposal {proposal_id}", invoice=first_id)
+        proposals.withdraw(ctx, db, proposal_id, invoice=first_id)

@@ -3,10 +3,11 @@
 from datetime import timedelta
 
 from vieraugen.core.context import Context
+from vieraugen.desks.invoicing.amounts import cents
 from vieraugen.desks.invoicing.books import open_items, payments
 from vieraugen.desks.invoicing.books.bank.importing import import_statement
-from vieraugen.desks.invoicing.books.payments import CENT
 from vieraugen.desks.invoicing.books.settings import DatevSettings
+from vieraugen.desks.invoicing.snapshot import ZERO
 from vieraugen.services.tables import Upload
 
 
@@ -21,10 +22,10 @@ def fill(ctx: Context) -> None:
         *paid, in_part, on_time, _unpaid, on_statement = due
         del paid[-1]
         for item in [*paid, on_time, in_part]:
-            amount = (item.open / 2).quantize(CENT) if item is in_part else item.open
+            amount = cents(item.open / 2) if item is in_part else item.open
             day = max(item.issue_date, item.due_date - timedelta(item.invoice_id % 6))
             details = {"paid_on": day, "method": "bank", "note": ""}
-            payments.book(ctx, db, item.invoice_id, amount, 0 * CENT, **details)
+            payments.book(ctx, db, item.invoice_id, amount, ZERO, **details)
     rows = [
         "Buchungstag;Auftraggeber;Verwendungszweck;Betrag",
         f"{today};{on_statement.customer};Rechnung {on_statement.number};{on_statement.open}",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import date
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from typing import Literal
 
 import sqlalchemy as sa
@@ -11,8 +11,10 @@ import sqlalchemy as sa
 from vieraugen.core.blocks import Table
 from vieraugen.core.context import Context
 from vieraugen.desks.invoicing import invoices
+from vieraugen.desks.invoicing.amounts import CENT, percent_of
 from vieraugen.desks.invoicing.books import balances
 from vieraugen.desks.invoicing.books.open_items import OpenItem
+from vieraugen.desks.invoicing.snapshot import ZERO
 from vieraugen.errors import NotFound
 from vieraugen.store.columns import Cents, has_id, id_column, metadata
 from vieraugen.store.database import Db, insert
@@ -20,7 +22,6 @@ from vieraugen.texts import money, say
 
 # `taken_over` is what had been paid before an invoice came from another program.
 Method = Literal["bank", "cash", "taken_over"]
-CENT = Decimal("0.01")
 # A transfer ordered on the last day of the Skonto period arrives up to this much later.
 _TRANSFER_DAYS = 3
 
@@ -112,12 +113,12 @@ def skonto_taken(db: Db, item: OpenItem, amount: Decimal, paid_on: date) -> Deci
     """The rest, if `amount` is what the invoice's Skonto terms ask for on that day. Else zero."""
     rest = item.open - amount
     if not 0 < rest < item.open:
-        return 0 * CENT
+        return ZERO
     current = [e for e in invoices.chain(db, item.invoice_id) if e.kind != "credit_note"]
     terms = invoices.snapshot(db, current[-1].id) if current else None
     if not (terms and terms.skonto_percent and terms.skonto_days):
-        return 0 * CENT
-    granted = (item.billed * terms.skonto_percent / 100).quantize(CENT, ROUND_HALF_UP)
+        return ZERO
+    granted = percent_of(item.billed, terms.skonto_percent)
     in_time = (paid_on - terms.issue_date).days <= terms.skonto_days + _TRANSFER_DAYS
     # Payers round either the deduction or what is left, which can differ by a cent.
-    return rest if in_time and abs(rest - granted) <= CENT else 0 * CENT
+    return rest if in_time and abs(rest - granted) <= CENT else ZERO

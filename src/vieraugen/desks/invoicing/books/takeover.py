@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from typing import Literal
 
 from vieraugen.core import audit
@@ -12,11 +12,13 @@ from vieraugen.core.context import Context
 from vieraugen.core.records import Record, parse
 from vieraugen.core.team import policies
 from vieraugen.desks.invoicing import invoices
+from vieraugen.desks.invoicing.amounts import CENT, cents
 from vieraugen.desks.invoicing.books import balances
-from vieraugen.desks.invoicing.books.payments import CENT, payments
+from vieraugen.desks.invoicing.books.payments import payments
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.contacts.spreadsheets import customer_number
 from vieraugen.desks.invoicing.drafts import Percent
+from vieraugen.desks.invoicing.snapshot import ZERO
 from vieraugen.desks.invoicing.uploads import FileGiven, read_upload
 from vieraugen.errors import BadInput, NotFound
 from vieraugen.services import contacts, tables
@@ -77,8 +79,8 @@ class Assumed(Record):
 class TakenOver:
     added: int = 0
     known: int = 0
-    gross: Decimal = 0 * CENT
-    open: Decimal = 0 * CENT
+    gross: Decimal = ZERO
+    open: Decimal = ZERO
     new_contacts: list[str] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)
     trial: bool = False
@@ -195,7 +197,7 @@ class _Importer:
             if rate is None:
                 raise self._fault(row, "vat", "takeover.no_vat")
             share = rate / (100 + rate if net is None else 100)
-            vat = (known * share).quantize(CENT, ROUND_HALF_UP)
+            vat = cents(known * share)
         return (known - vat, known) if net is None else (known, known + vat)
 
     def _open(self, row: Row, gross: Decimal) -> Decimal:
@@ -205,18 +207,18 @@ class _Importer:
         if stated is not None:
             return stated
         if status in _PAID:
-            return 0 * CENT
+            return ZERO
         if paid is not None:
             return gross - paid
         if status in _OPEN:
             return gross
         if row.values.get("paid_on") and not status:
-            return 0 * CENT
+            return ZERO
         if self._assumed.status:
-            return gross if self._assumed.status == "open" else 0 * CENT
+            return gross if self._assumed.status == "open" else ZERO
         # An empty cell says "nothing": nothing open, or nothing paid.
         if not status and {"open", "paid", "paid_on"} & set(row.values):
-            return 0 * CENT if "open" in row.values else gross
+            return ZERO if "open" in row.values else gross
         raise self._fault(row, "status", "takeover.no_status")
 
     def _is_known(self, row: Row, gross: Decimal) -> bool:

@@ -1,5 +1,7 @@
 """An invoice or offer as the person sees it before approving, and afterwards on its page."""
 
+from stdnum import iban
+
 from vieraugen.core.blocks import Block, Facts, Paragraph, Table
 from vieraugen.core.records import field_label
 from vieraugen.desks.invoicing import wording
@@ -49,7 +51,7 @@ def _invoice_facts(invoice: Invoice) -> Facts:
         (field_label("issue_date"), invoice.issue_date or say("invoice.on_approval")),
         (supply_name, supplied or say("invoice.as_invoice_date")),
         (say("invoice.terms"), terms if asks else None),
-        (say("letter.iban"), wording.spaced_iban(invoice.seller.iban) if asks else None),
+        (say("letter.iban"), iban.format(invoice.seller.iban) if asks else None),
         (field_label("buyer_reference"), invoice.buyer_reference),
         (field_label("order_number"), invoice.order_number),
         (field_label("offer"), invoice.offer),

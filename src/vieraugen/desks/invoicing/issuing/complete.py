@@ -26,7 +26,7 @@ def invoice(db: Db, draft: InvoiceDraft) -> Invoice:
     deducts = dict.fromkeys(_earlier(db, number) for number in draft.deducts)
     sale = _sale(db, draft, contact, tuple(deducts))
     if draft.iban:
-        sale["seller"] = sale["seller"].model_copy(update={"iban": _compact(draft.iban)})
+        sale["seller"] = sale["seller"].model_copy(update={"iban": draft.iban})
     if draft.kind == "credit_note":
         sale |= {"due_in_days": 0, "skonto_percent": None, "skonto_days": None}
         sale["note"] = draft.note
@@ -167,7 +167,3 @@ def _earlier(db: Db, number: str) -> Earlier:
         vat=issued.vat if issued else (),
         amount_due=issued.amount_due if issued else entry.due,
     )
-
-
-def _compact(iban: str) -> str:
-    return "".join(iban.split()).upper()

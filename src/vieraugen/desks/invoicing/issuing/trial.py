@@ -9,13 +9,14 @@ from vieraugen.core.findings import Checked, Finding, ran
 from vieraugen.desks.invoicing.output import files, xml
 from vieraugen.desks.invoicing.snapshot import Invoice, Issued
 from vieraugen.errors import BadInput
+from vieraugen.services.documents import File
 from vieraugen.texts import say
 
 
 @dataclass(frozen=True)
 class Trial:
     checks: tuple[Checked, ...]
-    files: list[files.File]
+    files: list[File]
 
 
 def specimen(invoice: Invoice, today: date) -> Issued:

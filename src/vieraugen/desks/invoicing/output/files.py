@@ -1,16 +1,8 @@
 """Which files an invoice or offer consists of."""
 
-from dataclasses import dataclass
-
 from vieraugen.desks.invoicing.output import letter, zugferd
 from vieraugen.desks.invoicing.snapshot import Issued
-
-
-@dataclass(frozen=True)
-class File:
-    name: str
-    media_type: str
-    content: bytes
+from vieraugen.services.documents import File
 
 
 def make(invoice: Issued, xml: bytes | None, logo: bytes | None) -> list[File]:

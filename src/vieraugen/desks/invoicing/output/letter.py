@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from stdnum import iban
+
 from vieraugen.desks.invoicing import wording
 from vieraugen.desks.invoicing.output import pictures
 from vieraugen.desks.invoicing.snapshot import Issued, Seller
@@ -124,7 +126,7 @@ def _footer(seller: Seller) -> list[list[object]]:
         ],
         [
             seller.bank,
-            named("letter.iban", wording.spaced_iban(seller.iban)),
+            named("letter.iban", iban.format(seller.iban)),
             named("letter.bic", seller.bic),
         ],
     ]

@@ -13,6 +13,7 @@ from vieraugen.desks.invoicing.drafts import Format
 from vieraugen.desks.invoicing.output import files, xml
 from vieraugen.desks.invoicing.receiving import filing
 from vieraugen.desks.invoicing.snapshot import ZERO, Buyer, Invoice, Party, Position, Seller, total
+from vieraugen.services.documents import File
 
 
 def fill(ctx: Context) -> None:
@@ -29,7 +30,7 @@ def fill(ctx: Context) -> None:
 
 def bill_from(
     seller: Seller, us: Buyer, number: str, day: date, lines: Sequence[Sequence[str]], form: Format
-) -> files.File:
+) -> File:
     positions = [_position(*line) for line in lines]
     shares = amounts.vat_breakdown(positions, ZERO, False)
     invoice = Invoice(
@@ -52,17 +53,5 @@ def bill_from(
 
 
 def _position(description: str, quantity: str, unit: str, price: str) -> Position:
-    net = Decimal(quantity) * Decimal(price)
-    return Position(
-        description=description,
-        quantity=Decimal(quantity),
-        unit=unit,
-        unit_price=Decimal(price),
-        discount_percent=None,
-        discount=ZERO,
-        net=net,
-        category="S",
-        vat_rate=Decimal(19),
-        quoted_price=Decimal(price),
-        quoted=net,
-    )
+    rate: amounts.Rate = ("S", Decimal(19))
+    return amounts.position(description, Decimal(quantity), unit, Decimal(price), rate)

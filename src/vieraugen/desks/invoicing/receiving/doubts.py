@@ -10,13 +10,13 @@ from stdnum.eu import vat
 from stdnum.iso7064 import mod_97_10
 
 from vieraugen.core.findings import Finding
+from vieraugen.desks.invoicing.amounts import CENT
 from vieraugen.desks.invoicing.rules.check import MOST_PER_RULE
 from vieraugen.desks.invoicing.rules.peppol import line_difference, slack_of
 from vieraugen.desks.invoicing.rules.terms import Term
 from vieraugen.texts import money
 
 _LEITWEG_ID = re.compile(r"[0-9]{2,12}(-[0-9A-Za-z]{1,30})?-[0-9]{2}")
-_CENT = Decimal("0.01")
 
 
 def doubts(invoice: Term, is_xrechnung: bool) -> Iterator[Finding]:
@@ -50,7 +50,7 @@ def _vat_amounts(invoice: Term) -> Iterator[Finding]:
         if rate is None or taxable is None or stated is None:
             continue
         exact = taxable * rate / 100
-        allowed = slack_of(invoice) if invoice.text("currency") == "HUF" else _CENT / 2
+        allowed = slack_of(invoice) if invoice.text("currency") == "HUF" else CENT / 2
         if abs(stated - exact) > allowed:
             said, due = money(stated, None), money(exact.normalize(), None)
             yield Finding.warning("received-vat-amount", rate=rate, stated=said, exact=due)

@@ -8,7 +8,7 @@ from vieraugen.desks.invoicing.receiving.bills import Bill
 from vieraugen.desks.invoicing.rules.formats import InvoiceXml
 from vieraugen.errors import BadInput, NotFound
 from vieraugen.services import documents
-from vieraugen.services.documents import Document
+from vieraugen.services.documents import File
 from vieraugen.store.database import Db
 
 
@@ -18,7 +18,7 @@ def xml_of(db: Db, bill: Bill) -> InvoiceXml | None:
     return examine.open_invoice(bill.file, documents.load(db, bill.document_id).content)[0]
 
 
-def enclosure(db: Db, bill: Bill, index: int) -> Document:
+def enclosure(db: Db, bill: Bill, index: int) -> File:
     xml = xml_of(db, bill)
     attached = reading.terms_of(xml).all("attachment") if xml else []
     if not 0 <= index < len(attached):
@@ -29,4 +29,4 @@ def enclosure(db: Db, bill: Bill, index: int) -> Document:
         content = base64.b64decode(attached[index].value.encode())
     except binascii.Error:
         raise BadInput("extract.damaged", file=name) from None
-    return Document(index, name, attributes.get("mimeCode", ""), content)
+    return File(name, attributes.get("mimeCode", ""), content)

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from typing import IO
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import IO, cast
+from zipfile import ZIP_DEFLATED, ZipExtFile, ZipFile
 
 import sqlalchemy as sa
 
@@ -62,11 +62,8 @@ def export(ctx: Context, first: date, last: date, target: IO[bytes]) -> Archived
 
 
 def _checksum(archive: ZipFile, name: str) -> str:
-    digest = hashlib.sha256()
     with archive.open(name) as stream:
-        while chunk := stream.read(2**20):
-            digest.update(chunk)
-    return digest.hexdigest()
+        return hashlib.file_digest(cast(ZipExtFile, stream), "sha256").hexdigest()
 
 
 def _originals(db: Db, first: date, last: date) -> list[tuple[str, str, int]]:

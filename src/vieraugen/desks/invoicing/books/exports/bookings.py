@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 
 import sqlalchemy as sa
 
 from vieraugen.desks.invoicing import invoices
+from vieraugen.desks.invoicing.amounts import CENT, cents
 from vieraugen.desks.invoicing.books.exports.accounts import NAMES_THE_BUYER, Chart, turnover_of
-from vieraugen.desks.invoicing.books.payments import CENT, PAYMENTS, Payment, payments
+from vieraugen.desks.invoicing.books.payments import PAYMENTS, Payment, payments
 from vieraugen.desks.invoicing.snapshot import Issued, total
 from vieraugen.desks.invoicing.vat import GERMAN_RATES
 from vieraugen.services.contacts import contacts
@@ -120,7 +121,7 @@ def _spread(amount: Decimal, weights: dict[str, Decimal]) -> dict[str, Decimal]:
     """In proportion and to the cent; what rounding leaves goes to the largest part."""
     whole = total(weights.values())
     parts = {
-        name: (amount * weight / whole if whole else weight).quantize(CENT, ROUND_HALF_UP)
+        name: cents(amount * weight / whole if whole else weight)
         for name, weight in weights.items()
     }
     parts[max(weights, key=lambda name: abs(weights[name]))] += amount - total(parts.values())

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 # What programs in Western Europe write. The stricter one is tried first.
 USUAL_ENCODINGS = ("utf-8", "windows-1252")
+_STRAY_ZEROS = 3
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,11 @@ class Decoded:
     text: str
     encoding: str
     start: int
+
+    @property
+    def is_binary(self) -> bool:
+        """Fixed-width exports leave a few zero bytes in text."""
+        return self.text[:2000].count("\0") > _STRAY_ZEROS
 
 
 def decode(content: bytes, declared: str | None = None, *, is_html: bool = False) -> Decoded:

@@ -43,6 +43,8 @@ def workbook(**sheets):
         "name,amount,day\nMüller,1234.5,2026-02-01\nGroß,-7,2026-02-13",
         'NAME, Amount, Day\nMüller, "1,234.50", 2/1/2026\nGroß, (7), 2/13/2026\n',
         "name\tamount\tday\nMu\u0308ller \t1 234,5\t1 Feb 2026\nGroß\t−7\t13. Februar 2026\n",
+        "name,amount,day\nMüller,1.2345E+03,2026-02-01\nGroß,-7.00e+00,2026-02-13",
+        GERMAN.replace("Müller", "Müller\0"),
         GERMAN.encode("cp1252"),
         GERMAN.encode("utf-16"),
         GERMAN.encode("utf-8-sig"),
@@ -54,10 +56,19 @@ def workbook(**sheets):
             Daten=[["Firma", "Betrag", "Datum"], *(row.values() for row in EXPECTED)],
         ),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_file_reads_the_same_however_it_was_saved(content):
     assert values(content) == EXPECTED
+
+
+def test_a_space_that_does_not_break_is_a_space():
+    assert values("Firma;Betrag\nMüller\xa0GmbH;1\n")[0]["name"] == "Müller GmbH"
+
+
+def test_a_number_whose_last_digits_excel_has_dropped_is_refused():
+    with pytest.raises(BadInput, match="not an amount"):
+        values("Firma;Betrag\nA;1,23457E+07\n")
 
 
 def test_a_bad_cell_is_named_by_file_row_and_column():

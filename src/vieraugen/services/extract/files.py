@@ -26,7 +26,6 @@ _PICTURES = {
     b"II*\0": "image/tiff",
     b"MM\0*": "image/tiff",
 }
-_STRAY_ZEROS = 3
 _HTML = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")
 
@@ -112,11 +111,10 @@ def _kind(name: str, content: bytes) -> tuple[str, Reader]:
 
 
 def _decode(name: str, content: bytes, *, is_html: bool = False) -> str:
-
-    text = decode(content, is_html=is_html).text
-    if text[:2000].count("\0") > _STRAY_ZEROS:
+    decoded = decode(content, is_html=is_html)
+    if decoded.is_binary:
         raise BadInput("extract.other_kind", file=name)
-    return text
+    return decoded.text
 
 
 def _plain(name: str, content: bytes) -> Iterator[Page]:

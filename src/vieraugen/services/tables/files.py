@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-# Tried in this order, unless a byte-order mark names the encoding.
 _ENCODING_SAMPLE_BYTES = 8_000_000
 _SEPARATORS = (";", "\t", ",", "|")
 # A workbook cannot be streamed: a sheet is in memory whole.
@@ -57,7 +56,7 @@ def grids(source: Source) -> list[Grid]:
 
 
 def clean(cell: str) -> str:
-    text = CONTROL_CHARACTERS.sub(" ", cell).replace("\r\n", "\n")
+    text = CONTROL_CHARACTERS.sub(" ", cell).replace("\r\n", "\n").replace("\xa0", " ")
     return unicodedata.normalize("NFC", text).strip()
 
 
@@ -75,7 +74,6 @@ class _Csv:
     done = 0.0
 
     def __init__(self, source: Source) -> None:
-
         self._source = source
         with _open(source) as file:
             # Whole lines, so that no character is cut; in UTF-16 a line ends with a zero byte.
@@ -87,7 +85,7 @@ class _Csv:
             raise BadInput("table.empty", file=source.name)
         decoded = decode(sample)
         text, self._encoding = decoded.text, decoded.encoding
-        if "\0" in text[:100] or text.startswith("%PDF"):
+        if decoded.is_binary or text.startswith("%PDF"):
             raise BadInput("table.not_a_table", file=source.name)
         if not self._encoding.startswith(("utf", *USUAL_ENCODINGS)):
             raise BadInput("table.bad_encoding", file=source.name)

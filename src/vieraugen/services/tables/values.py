@@ -17,7 +17,7 @@ _DIGITS = {
     mark: re.compile(
         rf"(?P<whole>\d{{0,18}}"
         rf"|[1-9]\d{{0,2}}(?P<gap>[{other} '’])\d{{3}}(?:(?P=gap)\d{{3}}){{0,4}})"
-        rf"(?:[{mark}](?:(?P<part>\d{{1,18}})|--?))?",
+        rf"(?:[{mark}](?:(?P<part>\d{{1,18}})(?:[eE](?P<power>[+-]\d\d?))?|--?))?",
         re.A,
     )
     for mark, other in ((".", ","), (",", "."))
@@ -59,9 +59,13 @@ def number_readings(cell: str) -> dict[str, Decimal]:
     readings = {}
     for name, mark in (("point", "."), ("comma", ",")):
         found = _DIGITS[mark].fullmatch(signed[signed.lastgroup].strip())
-        if found and (found["whole"] or found["part"]):
-            whole = re.sub(r"\D", "", found["whole"])
-            readings[name] = Decimal(f"{sign}{whole}.{found['part'] or ''}")
+        if not found or not (found["whole"] or found["part"]):
+            continue
+        whole, part = re.sub(r"\D", "", found["whole"]), found["part"] or ""
+        power = int(found["power"] or 0)
+        # Excel writes a long number as 1.23457E+11, and has then lost its last digits.
+        if power <= len(part):
+            readings[name] = Decimal(f"{sign}{whole}.{part}e{power}")
     return readings
 
 

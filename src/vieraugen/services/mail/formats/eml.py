@@ -147,7 +147,7 @@ def _text(content: bytes, charset: str | None) -> str:
     """Labels mean what they mean to a browser. A claim to be ASCII says nothing about the rest."""
     labelled = webencodings.lookup(charset) if charset and "ascii" not in charset else None
     text = decode(content, labelled.codec_info.name if labelled else None).text
-    return CONTROL_CHARACTERS.sub(" ", text).replace("\r\n", "\n")
+    return CONTROL_CHARACTERS.sub(" ", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _raw(message: Message, name: str) -> Iterator[str]:

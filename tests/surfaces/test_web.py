@@ -76,6 +76,7 @@ def say(page, text):
 
 def test_the_main_job_in_a_browser(page, office, model):
     firm.set_up(office)
+    page.goto("/")
     page.get_by_role("button", name="Deutsch").click()
     page.get_by_role("link", name="Assistent fragen").click()
     model.delay = 0.3

@@ -47,7 +47,10 @@ def reminder(ctx: Context, db: Db, path: str) -> Step | None:
     marks = HomeMarks.load(db)
     if marks.demo or marks.guide_hidden or not ctx.may(OFFICE, "administer"):
         return None
-    return next((s for s in of(ctx) if s.stage != "optional" and not s.done(ctx, db)), None)
+    needed = [step for step in of(ctx) if step.stage != "optional"]
+    # From a step's own page the way leads on, not back to one that was passed over.
+    here = next((index for index, step in enumerate(needed) if step.link == path), 0)
+    return next((step for step in needed[here:] + needed[:here] if not step.done(ctx, db)), None)
 
 
 def has_rows(table: sa.Table, *wanted: sa.ColumnElement[bool]) -> IsDone:

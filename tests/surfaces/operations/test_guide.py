@@ -4,6 +4,7 @@ import httpx2
 import pytest
 
 from tests.support import firm
+from tests.support.browser import login_path
 from tests.support.people import client, person
 from vieraugen.core.preferences import HomeMarks
 from vieraugen.settings import default_home
@@ -35,6 +36,27 @@ def test_steps_tick_themselves_and_then_the_reminder_goes(office, web, model, sm
     office.proposals.approve(card.id, revision=1)
     assert "invoice" in ticked(web)
     assert "Next step" not in web.get("/").text
+
+
+def test_a_new_firm_opens_on_its_first_steps_and_later_on_the_inbox(office, ctx, web):
+    assert web.get(login_path(ctx)).url.path == "/start"
+    firm.set_up(office)
+    assert web.get(login_path(ctx)).url.path == "/"
+
+
+def test_a_step_that_was_passed_over_does_not_stand_in_the_way(office, web):
+    firm.set_up(office)
+    assert 'href="/new/invoice.issue"' in web.get("/contacts/import").text
+    assert 'href="/settings/mail"' in web.get("/").text
+
+
+def test_settings_can_be_saved_and_tried_in_one_go(web, model):
+    model.will_say("Hello")
+    assert "answered" in web.post("/settings/model", data={"model": "none", "try": ""}).text
+
+    tried = web.post("/settings/mail", data={"sender_name": "Büro", "try": ""})
+    assert "Saved, but trying it failed" in tried.text
+    assert 'value="Büro"' in web.get("/settings/mail").text
 
 
 def test_every_step_leads_to_a_page(web):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from vieraugen.core import proposals
 from vieraugen.core.context import Context
@@ -15,7 +15,7 @@ from vieraugen.errors import BadInput, NotFound, Refused
 from vieraugen.services import charts
 from vieraugen.surfaces.web import forms
 from vieraugen.surfaces.web.files import file_response
-from vieraugen.surfaces.web.shell import Ctx, Link, Posted, redirect, render
+from vieraugen.surfaces.web.shell import Ctx, Link, Page, Posted, redirect, render
 from vieraugen.texts import Text, say
 
 router = APIRouter(prefix="/council")
@@ -25,9 +25,7 @@ PAGE = 20
 
 
 @router.get("")
-def overview(
-    request: Request, ctx: Ctx, page: Annotated[int, Query(ge=1, le=10**6)] = 1
-) -> Response:
+def overview(request: Request, ctx: Ctx, page: Page = 1) -> Response:
     return _overview(request, ctx, {}, page)
 
 

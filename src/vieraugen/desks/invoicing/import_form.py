@@ -1,12 +1,14 @@
 """What the import pages share: the file, and how its columns and values are to be read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from fastapi import Request, Response
 from starlette.datastructures import FormData, UploadFile
 
 from vieraugen.desks.invoicing.uploads import LARGEST_BYTES
 from vieraugen.errors import BadInput
 from vieraugen.services.tables import Conventions, Field, Upload, parse_map
+from vieraugen.surfaces.web.shell import render
 
 _UNSENT = FormData()
 
@@ -39,3 +41,18 @@ class ImportForm:
             case "us":
                 return Conventions("point", "month-first")
         return Conventions()
+
+    def page(
+        self,
+        request: Request,
+        template: str,
+        run: Callable[[], object] | None = None,
+        **values: object,
+    ) -> Response:
+        """The form, below what `run` has imported or why it refused."""
+        try:
+            done, problem = run() if run else None, None
+        except BadInput as error:
+            done, problem = None, error.text
+        status = 422 if problem else 200
+        return render(request, template, status, form=self, done=done, problem=problem, **values)

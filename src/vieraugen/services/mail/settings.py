@@ -2,7 +2,7 @@
 
 import ssl
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, SecretStr, field_validator
 
@@ -24,6 +24,10 @@ class MailError(VieraugenError):
 
 class MailSettings(Preferences):
     key = "mail"
+    rarely_needed: ClassVar[tuple[str, ...]] = (
+        *("oauth_token_url", "oauth_client_id", "oauth_client_secret", "oauth_refresh_token"),
+        *("oauth_scope", "graph_mailboxes", "graph_url", "ca_file"),
+    )
 
     sender: Line = ""
     sender_name: Line = ""

@@ -16,7 +16,7 @@ from vieraugen.errors import BadInput, Forbidden, NotFound, VieraugenError
 from vieraugen.store.database import StoreError
 from vieraugen.surfaces.api import mounting
 from vieraugen.surfaces.operations import pages as operations
-from vieraugen.surfaces.web import cards, chat, files, login, oidc, settings
+from vieraugen.surfaces.web import cards, chat, files, login, oidc, progress, settings
 from vieraugen.surfaces.web.access import needs
 from vieraugen.surfaces.web.audit import log, person
 from vieraugen.surfaces.web.guard import Guard
@@ -55,14 +55,14 @@ def create_app(ctx: Context, desk_pages: Sequence[ModuleType]) -> FastAPI:
     for module in (login, oidc, operations, *desk_pages):
         if hasattr(module, "public"):
             app.include_router(module.public)
-    logged_in = Depends(login.logged_in)
+    logged_in = [Depends(login.logged_in), Depends(progress.follow)]
     # These serve all areas, and check the role for each record that they show.
-    for module in (login, account, inbox, cards, chat, files, settings):
-        app.include_router(module.router, dependencies=[logged_in])
+    for module in (login, account, inbox, cards, chat, files, settings, progress):
+        app.include_router(module.router, dependencies=logged_in)
     for module in (people, policies, log, person, operations):
-        app.include_router(module.router, dependencies=[logged_in, needs(OFFICE, "administer")])
+        app.include_router(module.router, dependencies=[*logged_in, needs(OFFICE, "administer")])
     for module in desk_pages:
-        app.include_router(module.router, dependencies=[logged_in, needs(_desk_of(module))])
+        app.include_router(module.router, dependencies=[*logged_in, needs(_desk_of(module))])
     app.add_middleware(Guard, settings=ctx.settings)
     for kind in (VieraugenError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)

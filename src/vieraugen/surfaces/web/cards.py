@@ -174,6 +174,7 @@ def action_form(
     card: Proposal | None = None,
     problem: Text | None = None,
     back: str = "",
+    title: Text | None = None,
 ) -> Response:
     """A desk's page may return this to open an action's form with any values filled in."""
     action = ctx.registry.action(name)
@@ -182,4 +183,4 @@ def action_form(
         suggestions = action.suggestions(ctx, db)
     fields = forms.Form(ctx, action.draft).fields(values, suggestions)
     shown = {"action": name, "fields": fields, "card": card, "problem": problem, "back": back}
-    return render(request, "action_form.html", 422 if problem else 200, **shown)
+    return render(request, "action_form.html", 422 if problem else 200, title=title, **shown)

@@ -2,6 +2,7 @@
 
 A field's `json_schema_extra` may name a `widget`: `textarea`, `hidden`, or `document` for the id
 or ids of stored documents. The fields that a record names as `rarely_needed` are folded away.
+In a section of the settings, the wording `heading.<section>.<field>` stands above that field.
 """
 
 import json
@@ -43,6 +44,7 @@ class Form:
     def __init__(self, ctx: Context, record: type[BaseModel]) -> None:
         self._ctx, self._schema = ctx, record.model_json_schema()
         self._rare: Sequence[str] = getattr(record, "rarely_needed", ())
+        self._section: str = getattr(record, "key", "")
 
     def fields(
         self, values: Mapping[str, Any], suggestions: Mapping[str, Sequence[str]] | None = None
@@ -108,6 +110,8 @@ class Form:
     ) -> list[Field]:
         fields = []
         for key, described in schema["properties"].items():
+            if heading := catalog().get(f"heading.{self._section}.{prefix}{key}"):
+                fields.append(Field("", "heading", heading, None, required=False))
             widget, shape = self._shape(described)
             name, value = prefix + key, values.get(key, described.get("default"))
             required = key in schema.get("required", ())

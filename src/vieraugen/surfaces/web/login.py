@@ -8,8 +8,9 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from vieraugen.core import actors, audit
+from vieraugen.core import actors, audit, steps
 from vieraugen.core.actors import Actor
+from vieraugen.core.context import Context
 from vieraugen.core.team import passwords, people
 from vieraugen.errors import BadInput
 from vieraugen.surfaces.web.shell import Ctx, form_of, language_for, redirect, render, site_of
@@ -112,7 +113,14 @@ def log_in_by_link(request: Request, token: str = "") -> Response:
         actor = actors.token_holder(db, token, "link", ctx.now())
     if actor is None:
         return login_page(request, 401, say("login.link_ended"))
-    return start_session(request, actor, "link")
+    return start_session(request, actor, "link", _first_page(ctx.acting(actor)))
+
+
+def _first_page(ctx: Context) -> str:
+    """A firm that has not taken its first step begins with the list of them."""
+    with ctx.store.read() as db:
+        step = steps.reminder(ctx, db, "/")
+    return "/start" if step and step is steps.of(ctx)[0] else "/"
 
 
 @public.post("/login")

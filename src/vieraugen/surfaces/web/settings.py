@@ -7,15 +7,16 @@ from fastapi import APIRouter, Request, Response
 from pydantic import SecretStr
 
 from vieraugen.assistant import chat
+from vieraugen.core import steps
 from vieraugen.core.context import Context
 from vieraugen.core.preferences import Preferences
 from vieraugen.core.records import parse
 from vieraugen.core.roles import OFFICE
-from vieraugen.errors import BadInput, NotFound, Refused
+from vieraugen.errors import BadInput, NotFound, Refused, VieraugenError
 from vieraugen.models.loop import submit
 from vieraugen.surfaces.web.forms import Form
 from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
-from vieraugen.texts import Text
+from vieraugen.texts import Text, say
 
 router = APIRouter()
 
@@ -28,9 +29,18 @@ def _stored(ctx: Context, section: str) -> Preferences:
         return ctx.registry.preferences[section].load(db)
 
 
+def _step_of(ctx: Context, section: str) -> steps.Step | None:
+    return next((step for step in steps.of(ctx) if step.link == f"/settings/{section}"), None)
+
+
+def _sections(ctx: Context) -> list[str]:
+    """Those that a new firm needs come first."""
+    return sorted(ctx.registry.visible_settings(ctx), key=lambda key: not _step_of(ctx, key))
+
+
 @router.get("/settings")
 def first_section(ctx: Ctx) -> Response:
-    sections = ctx.registry.visible_settings(ctx)
+    sections = _sections(ctx)
     return redirect(f"/settings/{sections[0]}" if sections else "/account")
 
 
@@ -51,7 +61,15 @@ def save(request: Request, ctx: Ctx, section: str, posted: Posted) -> Response:
         return _page(request, ctx, section, values, error.text)
     if section == "model":
         submit(chat.warm(ctx))
-    return redirect(f"/settings/{section}?saved")
+    step = _step_of(ctx, section)
+    if "try" not in posted or not step or not step.trial:
+        return redirect(f"/settings/{section}?saved")
+    ctx.require(OFFICE, "administer")
+    saved = _stored(ctx, section).model_dump(mode="json")
+    try:
+        return _page(request, ctx, section, saved, outcome=step.trial(ctx))
+    except VieraugenError as error:
+        return _page(request, ctx, section, saved, say("web.saved_but", cause=error.text))
 
 
 def _page(
@@ -60,10 +78,19 @@ def _page(
     section: str,
     values: Mapping[str, Any],
     problem: Text | None = None,
+    outcome: Text | None = None,
 ) -> Response:
-    fields = Form(ctx, ctx.registry.preferences[section]).fields(values)
-    status = 422 if problem else 200
-    return render(request, "settings.html", status, section=section, fields=fields, problem=problem)
+    return render(
+        request,
+        "settings.html",
+        422 if problem else 200,
+        section=section,
+        sections=_sections(ctx),
+        step=_step_of(ctx, section),
+        fields=Form(ctx, ctx.registry.preferences[section]).fields(values),
+        problem=problem,
+        outcome=outcome,
+    )
 
 
 @router.get("/model/status")

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import jinja2
 import sqlalchemy as sa
-from fastapi import Depends, Request
+from fastapi import Depends, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 
@@ -68,6 +68,7 @@ async def form_of(request: Request) -> FormData:
 
 Ctx = Annotated[Context, Depends(_acting)]
 Posted = Annotated[FormData, Depends(form_of)]
+Page = Annotated[int, Query(ge=1, le=10**6)]
 
 
 def language_for(request: Request) -> Language:

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Query, Request, Response
-from starlette.datastructures import UploadFile
 
 from vieraugen.core import cards
 from vieraugen.core.context import Context
@@ -15,12 +14,13 @@ from vieraugen.services.mail import drafts, fetching, mailbox, outbox
 from vieraugen.services.mail.mailbox import mails
 from vieraugen.services.mail.servers.fetched import LARGEST_BYTES
 from vieraugen.surfaces.web.cards import action_form, view
-from vieraugen.surfaces.web.shell import Ctx, Link, Posted, redirect, render
+from vieraugen.surfaces.web.progress import Progress
+from vieraugen.surfaces.web.shell import Ctx, Link, Page, Posted, redirect, render
+from vieraugen.surfaces.web.uploads import each_file
 from vieraugen.texts import Text, say
 
 router = APIRouter(prefix="/mail")
 LINK = Link("nav.mail", "/mail", "nav.claims_desk")
-Page = Annotated[int, Query(ge=1, le=10**6)]
 Words = Annotated[str, Query(max_length=200, pattern=r"^[^\x00]*$")]
 _PAGE = 40
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -67,12 +67,10 @@ def _inbox(
 
 
 @router.post("")
-def upload(request: Request, ctx: Ctx, posted: Posted) -> Response:
+def upload(request: Request, ctx: Ctx, posted: Posted, progress: Progress) -> Response:
     from vieraugen.services.mail import intake
 
-    uploads = (file for file in posted.getlist("files") if isinstance(file, UploadFile))
-    files = ((u.filename, u.file.read(LARGEST_BYTES + 1)) for u in uploads if u.filename)
-    imported = list(intake.import_files(ctx, files))
+    imported = list(intake.import_files(ctx, each_file(posted, LARGEST_BYTES, progress)))
     new, errors = sum(each.new for each in imported), [e.error for e in imported if e.error]
     counts = {"new": new, "known": len(imported) - new - len(errors), "failed": len(errors)}
     notices = [("success" if new else "", say("triage.imported", **counts))]

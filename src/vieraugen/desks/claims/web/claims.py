@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from vieraugen.core import cards, proposals
 from vieraugen.core.records import parse
@@ -13,10 +13,9 @@ from vieraugen.desks.claims.listing import Selection
 from vieraugen.desks.claims.records import claims
 from vieraugen.services.tables.writing import XLSX, workbook
 from vieraugen.surfaces.web.files import file_response
-from vieraugen.surfaces.web.shell import Ctx, redirect, render
+from vieraugen.surfaces.web.shell import Ctx, Page, redirect, render
 
 router = APIRouter(prefix="/claims")
-Page = Annotated[int, Query(ge=1, le=1_000_000)]
 PAGE_SIZE = 50
 _AMOUNTS = ("estimated_cost", "reserve", "paid")
 _FACTS = tuple(name for name in KINDS if name not in (*_AMOUNTS, "claim_number", "status"))

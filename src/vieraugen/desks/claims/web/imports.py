@@ -13,11 +13,12 @@ from vieraugen.core.records import Record, parse
 from vieraugen.desks.claims import history
 from vieraugen.desks.claims.fields import FIELDS, KINDS, shown, title
 from vieraugen.desks.claims.imports import importing, odata
-from vieraugen.desks.claims.web.claims import PAGE_SIZE, Page
+from vieraugen.desks.claims.web.claims import PAGE_SIZE
 from vieraugen.errors import BadInput, VieraugenError
 from vieraugen.services import documents, tables
 from vieraugen.services.tables.files import grids
-from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
+from vieraugen.surfaces.web.progress import Progress
+from vieraugen.surfaces.web.shell import Ctx, Page, Posted, redirect, render
 from vieraugen.texts import Text, say
 
 router = APIRouter(prefix="/claims")
@@ -52,23 +53,25 @@ def upload(request: Request, ctx: Ctx, file: UploadFile) -> Response:
 
 
 @router.post("/refresh")
-def refresh(request: Request, ctx: Ctx) -> Response:
+def refresh(request: Request, ctx: Ctx, progress: Progress) -> Response:
     try:
         with odata.fetched(ctx, None, {}) as table:
-            importing.run(ctx, table)
+            importing.run(ctx, table, progress)
     except VieraugenError as error:
         return _start_page(request, ctx, error.text)
     return redirect("/claims/import")
 
 
 @router.get("/import/{id:int}")
-def suggest(request: Request, ctx: Ctx, id: int) -> Response:
-    return _mapping_page(request, ctx, id, FormData())
+def suggest(request: Request, ctx: Ctx, id: int, progress: Progress) -> Response:
+    return _mapping_page(request, ctx, id, FormData(), progress)
 
 
 @router.post("/import/{id:int}")
-def preview_or_import(request: Request, ctx: Ctx, id: int, posted: Posted) -> Response:
-    return _mapping_page(request, ctx, id, posted)
+def preview_or_import(
+    request: Request, ctx: Ctx, id: int, posted: Posted, progress: Progress
+) -> Response:
+    return _mapping_page(request, ctx, id, posted, progress)
 
 
 @router.get("/conflicts")
@@ -102,7 +105,9 @@ def _start_page(request: Request, ctx: Context, problem: Text | None = None) -> 
         )
 
 
-def _mapping_page(request: Request, ctx: Context, document_id: int, posted: FormData) -> Response:
+def _mapping_page(
+    request: Request, ctx: Context, document_id: int, posted: FormData, progress: Progress
+) -> Response:
     with ctx.store.read() as db:
         documents.require_visible(ctx, db, document_id)
         document = documents.load(db, document_id)
@@ -120,9 +125,9 @@ def _mapping_page(request: Request, ctx: Context, document_id: int, posted: Form
         )
         table = tables.Table(table.sheet, FIELDS, chosen, conventions)
         if same_sheet and "import" in posted:
-            importing.run(ctx, table)
+            importing.run(ctx, table, progress)
             return redirect("/claims/import")
-        summary, sample = importing.preview(ctx, table), _sample(table)
+        summary, sample = importing.preview(ctx, table, progress), _sample(table)
     except BadInput as error:
         problem = error.text
     return render(

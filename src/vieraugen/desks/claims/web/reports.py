@@ -7,10 +7,10 @@ from fastapi.responses import HTMLResponse
 
 from vieraugen.desks.claims import records
 from vieraugen.desks.claims.reports import saved
-from vieraugen.desks.claims.web.claims import PAGE_SIZE, Page
+from vieraugen.desks.claims.web.claims import PAGE_SIZE
 from vieraugen.services import documents
 from vieraugen.surfaces.web.access import only_reads
-from vieraugen.surfaces.web.shell import Ctx, redirect, render
+from vieraugen.surfaces.web.shell import Ctx, Page, redirect, render
 
 router = APIRouter(prefix="/claims/reports")
 # A report carries its own style sheet, and gets no rights of ours for it.

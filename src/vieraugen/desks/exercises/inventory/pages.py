@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from vieraugen.core.context import Context
 from vieraugen.core.records import parse
@@ -13,7 +13,7 @@ from vieraugen.desks.exercises.inventory import changes, drawing, words
 from vieraugen.errors import BadInput, NotFound
 from vieraugen.services.tables import Upload, parse_map
 from vieraugen.surfaces.web import forms
-from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
+from vieraugen.surfaces.web.shell import Ctx, Page, Posted, redirect, render
 from vieraugen.texts import Text, say
 
 router = APIRouter(prefix="/assets")
@@ -22,9 +22,7 @@ _MOST_DRAWN = 60
 
 
 @router.get("")
-def asset_list(
-    request: Request, ctx: Ctx, q: str = "", page: Annotated[int, Query(ge=1)] = 1
-) -> Response:
+def asset_list(request: Request, ctx: Ctx, q: str = "", page: Page = 1) -> Response:
     return _list_page(request, ctx, q, page)
 
 

@@ -18,7 +18,7 @@ from vieraugen.desks.invoicing.books import open_items, overview, payments, remi
 from vieraugen.desks.invoicing.books.actions import RecordPayment
 from vieraugen.desks.invoicing.books.bank import importing, lines, spreadsheets
 from vieraugen.desks.invoicing.books.exports import archive, datev, debtors
-from vieraugen.desks.invoicing.contacts.pages import PAGE, Page
+from vieraugen.desks.invoicing.contacts.pages import PAGE
 from vieraugen.desks.invoicing.import_form import ImportForm
 from vieraugen.errors import BadInput, Refused
 from vieraugen.services import charts
@@ -27,7 +27,7 @@ from vieraugen.services.figures import parse_number
 from vieraugen.store.database import Db
 from vieraugen.surfaces.web.access import only_reads
 from vieraugen.surfaces.web.files import file_response
-from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
+from vieraugen.surfaces.web.shell import Ctx, Page, Posted, redirect, render
 from vieraugen.texts import Text, money, say
 
 router = APIRouter(prefix="/books")
@@ -141,14 +141,14 @@ def _bank_page(
 
 @router.get("/takeover")
 def takeover_page(request: Request) -> Response:
-    form = ImportForm(takeover.FIELDS)
-    return render(request, "books_takeover.html", form=form, done=None, problem=None)
+    return ImportForm(takeover.FIELDS).page(request, "books_takeover.html")
 
 
 @router.post("/takeover")
 def take_over(request: Request, ctx: Ctx, posted: Posted) -> Response:
     form = ImportForm(takeover.FIELDS, posted)
-    try:
+
+    def run() -> takeover.TakenOver:
         rate = form.text("vat_rate").rstrip("% ")
         stated = {"status": form.text("assume") or None}
         assumed = parse(
@@ -156,10 +156,9 @@ def take_over(request: Request, ctx: Ctx, posted: Posted) -> Response:
             stated | {"vat_rate": parse_number(rate, ctx.language) if rate else None},
         )
         reading = form.mapping, form.conventions, assumed
-        done = takeover.import_invoices(ctx, form.file(), *reading, trial="trial" in posted)
-    except BadInput as error:
-        return render(request, "books_takeover.html", 422, form=form, done=None, problem=error.text)
-    return render(request, "books_takeover.html", form=form, done=done, problem=None)
+        return takeover.import_invoices(ctx, form.file(), *reading, trial="trial" in posted)
+
+    return form.page(request, "books_takeover.html", run)
 
 
 @router.get("/exports")

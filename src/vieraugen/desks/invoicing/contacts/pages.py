@@ -1,8 +1,6 @@
 """The contacts' pages."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from vieraugen.core import proposals
 from vieraugen.core.records import parse
@@ -14,11 +12,10 @@ from vieraugen.errors import BadInput
 from vieraugen.services import contacts
 from vieraugen.services.contacts import ContactDetails
 from vieraugen.surfaces.web.forms import Form
-from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
+from vieraugen.surfaces.web.shell import Ctx, Page, Posted, redirect, render
 
 router = APIRouter(prefix="/contacts")
 PAGE = 50
-Page = Annotated[int, Query(ge=1, le=10**6)]
 
 
 @router.get("")
@@ -40,24 +37,18 @@ def twins(request: Request, ctx: Ctx, page: Page = 1) -> Response:
 
 @router.get("/import")
 def import_page(request: Request) -> Response:
-    return render(
-        request,
-        "contact_import.html",
-        form=ImportForm(spreadsheets.FIELDS),
-        done=None,
-        problem=None,
-    )
+    return ImportForm(spreadsheets.FIELDS).page(request, "import_list.html", kind="contact")
 
 
 @router.post("/import")
 def import_file(request: Request, ctx: Ctx, posted: Posted) -> Response:
     form = ImportForm(spreadsheets.FIELDS, posted)
-    try:
+
+    def run() -> importing.ContactsImported:
         overwrite = "overwrite" in posted
-        done = importing.import_contacts(ctx, form.file(), form.mapping, overwrite=overwrite)
-    except BadInput as error:
-        return render(request, "contact_import.html", 422, form=form, done=None, problem=error.text)
-    return render(request, "contact_import.html", form=form, done=done, problem=None)
+        return importing.import_contacts(ctx, form.file(), form.mapping, overwrite=overwrite)
+
+    return form.page(request, "import_list.html", run, kind="contact")
 
 
 @router.get("/{id}")

@@ -1,9 +1,9 @@
 """Invoices, offers, articles, recurring invoices and the letterhead."""
 
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 from starlette.datastructures import UploadFile
 
 from vieraugen.core import proposals
@@ -29,12 +29,11 @@ from vieraugen.errors import BadInput, NotFound
 from vieraugen.services import contacts, documents
 from vieraugen.services.tables import Upload
 from vieraugen.surfaces.web.cards import action_form
-from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
-from vieraugen.texts import Text
+from vieraugen.surfaces.web.shell import Ctx, Page, Posted, redirect, render
+from vieraugen.texts import Text, say
 
 router = APIRouter()
 PAGE = 50
-Page = Annotated[int, Query(ge=1, le=10**6)]
 _REDRAFTS = {"correct": redraft.correction, "credit": redraft.credit_note, "copy": redraft.repeat}
 
 
@@ -127,7 +126,9 @@ def from_invoice(
     with ctx.store.read() as db:
         number = invoices.entry(db, id).number
         draft = _REDRAFTS.get(how, redraft.repeat)(db, number)
-    return _form(request, ctx, "recurring.start" if how == "recur" else "invoice.issue", draft)
+    action = "recurring.start" if how == "recur" else "invoice.issue"
+    title = say(f"invoice.form.{how}", number=number)
+    return action_form(request, ctx, action, draft.model_dump(mode="json"), title=title)
 
 
 @router.get("/offers")
@@ -171,20 +172,18 @@ def article_list(request: Request, ctx: Ctx) -> Response:
 
 @router.get("/articles/import")
 def article_import(request: Request) -> Response:
-    form = ImportForm(price_list.FIELDS)
-    return render(request, "articles_import.html", form=form, done=None, problem=None)
+    return ImportForm(price_list.FIELDS).page(request, "import_list.html", kind="article")
 
 
 @router.post("/articles/import")
 def import_articles(request: Request, ctx: Ctx, posted: Posted) -> Response:
     form = ImportForm(price_list.FIELDS, posted)
-    try:
+
+    def run() -> price_list.ArticlesImported:
         reading, overwrite = (form.mapping, form.conventions), "overwrite" in posted
-        done = price_list.import_articles(ctx, form.file(), *reading, overwrite=overwrite)
-    except BadInput as error:
-        shown = {"form": form, "done": None, "problem": error.text}
-        return render(request, "articles_import.html", 422, **shown)
-    return render(request, "articles_import.html", form=form, done=done, problem=None)
+        return price_list.import_articles(ctx, form.file(), *reading, overwrite=overwrite)
+
+    return form.page(request, "import_list.html", run, kind="article")
 
 
 def _form(request: Request, ctx: Context, action: str, draft: InvoiceDraft) -> Response:

@@ -1,8 +1,6 @@
 """The document search in the browser."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from vieraugen.desks.invoicing.library import shelf
 from vieraugen.desks.invoicing.uploading import each_upload
@@ -11,7 +9,8 @@ from vieraugen.services.extract import SUFFIXES
 from vieraugen.services.search import meaning
 from vieraugen.services.search.index import visible_collections
 from vieraugen.services.search.text import marked
-from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
+from vieraugen.surfaces.web.progress import Progress
+from vieraugen.surfaces.web.shell import Ctx, Page, Posted, redirect, render
 from vieraugen.texts import Text
 
 router = APIRouter(prefix="/documents")
@@ -24,7 +23,7 @@ def document_list(
     ctx: Ctx,
     q: str = "",
     within: str = "",
-    page: Annotated[int, Query(ge=1, le=10**6)] = 1,
+    page: Page = 1,
 ) -> Response:
     if not q.strip():
         return _list(request, ctx, page)
@@ -35,18 +34,28 @@ def document_list(
 
 
 @router.post("")
-def upload(request: Request, ctx: Ctx, form: Posted) -> Response:
-    added, problems = each_upload(form, lambda *file: shelf.add(ctx, *file))
+def upload(request: Request, ctx: Ctx, form: Posted, progress: Progress) -> Response:
+    added, problems = each_upload(form, progress, lambda *file: shelf.add(ctx, *file))
     if added:
         meaning.catch_up_later(ctx)
     problems += [note for each in added for note in each.notes]
     return _list(request, ctx, 1, problems) if problems else redirect("/documents")
 
 
+@router.get("/indexing")
+def indexing(request: Request, ctx: Ctx) -> Response:
+    return render(request, "document_indexing.html", unindexed=_unindexed(ctx))
+
+
 @router.post("/{id}/remove")
 def remove(ctx: Ctx, id: int) -> Response:
     shelf.remove(ctx, id)
     return redirect("/documents")
+
+
+def _unindexed(ctx: Ctx) -> int:
+    with ctx.store.read() as db:
+        return meaning.waiting(db) if meaning.is_on(ctx) else 0
 
 
 def _list(request: Request, ctx: Ctx, page: int, problems: list[Text] | None = None) -> Response:
@@ -57,6 +66,7 @@ def _list(request: Request, ctx: Ctx, page: int, problems: list[Text] | None = N
         "documents.html",
         422 if problems else 200,
         shelved=found[:PAGE_SIZE],
+        unindexed=_unindexed(ctx),
         page=page,
         more=len(found) > PAGE_SIZE,
         problems=problems or [],

@@ -1,9 +1,7 @@
 """Received invoices in the browser."""
 
-from typing import Annotated
-
 import sqlalchemy as sa
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from vieraugen.core import proposals
 from vieraugen.desks.invoicing.receiving import bills, enclosures, filing, flags, reading
@@ -12,7 +10,8 @@ from vieraugen.desks.invoicing.receiving.view import view_of
 from vieraugen.desks.invoicing.uploading import each_upload
 from vieraugen.services import documents, search
 from vieraugen.surfaces.web.files import file_response
-from vieraugen.surfaces.web.shell import Ctx, Posted, redirect, render
+from vieraugen.surfaces.web.progress import Progress
+from vieraugen.surfaces.web.shell import Ctx, Page, Posted, redirect, render
 from vieraugen.texts import Text, say
 
 router = APIRouter(prefix="/bills")
@@ -20,15 +19,15 @@ PAGE_SIZE = 50
 
 
 @router.get("")
-def bill_list(
-    request: Request, ctx: Ctx, q: str = "", page: Annotated[int, Query(ge=1, le=10**6)] = 1
-) -> Response:
+def bill_list(request: Request, ctx: Ctx, q: str = "", page: Page = 1) -> Response:
     return _list(request, ctx, q, page)
 
 
 @router.post("")
-def upload(request: Request, ctx: Ctx, form: Posted) -> Response:
-    filed, problems = each_upload(form, lambda *file: filing.receive(ctx, *file, wait=False))
+def upload(request: Request, ctx: Ctx, form: Posted, progress: Progress) -> Response:
+    filed, problems = each_upload(
+        form, progress, lambda *file: filing.receive(ctx, *file, wait=False)
+    )
     problems += [
         say("bill.filed_before", file=each.bill.file, id=each.bill.id, title=each.bill.title)
         for each in filed

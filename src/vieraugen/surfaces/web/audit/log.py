@@ -4,7 +4,7 @@ import json
 from typing import Annotated
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 from pydantic_core import to_json
 
 from vieraugen.core import audit, cards
@@ -15,7 +15,7 @@ from vieraugen.core.records import parse
 from vieraugen.services.audit_files import lines, workbook
 from vieraugen.surfaces.web.access import only_reads
 from vieraugen.surfaces.web.audit.downloads import download
-from vieraugen.surfaces.web.shell import Ctx, render
+from vieraugen.surfaces.web.shell import Ctx, Page, render
 
 router = APIRouter(prefix="/audit")
 PAGE = 50
@@ -24,7 +24,7 @@ _LONGEST_SHOWN = 20_000
 
 
 @router.get("")
-def show(request: Request, ctx: Ctx, page: Annotated[int, Query(ge=1, le=10**6)] = 1) -> Response:
+def show(request: Request, ctx: Ctx, page: Page = 1) -> Response:
     return _page(request, ctx, page)
 
 

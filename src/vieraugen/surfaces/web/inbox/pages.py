@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Literal, get_args
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from vieraugen.core import audit, inbox
 from vieraugen.core.actors import Actor
@@ -13,7 +13,7 @@ from vieraugen.core.records import parse
 from vieraugen.core.roles import area_title
 from vieraugen.errors import VieraugenError
 from vieraugen.surfaces.web.cards import PAGE, views_of
-from vieraugen.surfaces.web.shell import Ctx, redirect, render
+from vieraugen.surfaces.web.shell import Ctx, Page, redirect, render
 from vieraugen.texts import join, label, say
 
 router = APIRouter()
@@ -30,7 +30,7 @@ def show_inbox(
     request: Request,
     ctx: Ctx,
     show: Literal["waiting", "mine", "decided"] = "waiting",
-    page: Annotated[int, Query(ge=1, le=10**6)] = 1,
+    page: Page = 1,
 ) -> Response:
     fields = inbox.Filter.model_fields
     asked = {name: v for name, v in request.query_params.items() if name in fields and v}

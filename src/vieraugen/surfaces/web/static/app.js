@@ -1,4 +1,4 @@
-// What every page can do: rows in forms, parts that refresh themselves, forms that send once.
+// What every page can do: rows in forms, menus, parts that refresh themselves.
 
 // Shows this page's link where the navigation scrolls. scrollIntoView would move the Tab key's start.
 const here = document.querySelector(".sidebar [aria-current]");
@@ -6,6 +6,9 @@ if (here) {
   here.closest("nav").scrollLeft = here.offsetLeft - innerWidth / 3;
   here.parentElement.scrollTop = here.offsetTop - here.parentElement.clientHeight;
 }
+
+const section = document.querySelector(".sections > nav [aria-current]");
+if (section) section.parentElement.scrollLeft = section.offsetLeft - innerWidth / 2;
 
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-add-row]")) {
@@ -16,15 +19,6 @@ document.addEventListener("click", ({ target }) => {
   }
   if (target.matches("[data-remove-row]")) target.closest(".row").remove();
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
-});
-
-document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (event.defaultPrevented || form.method !== "post") return;
-  if (form.ariaBusy) return event.preventDefault();
-  form.ariaBusy = "true";
-  // A download leaves the page where it is.
-  setTimeout(() => (form.ariaBusy = null), 5000);
 });
 
 // An element with data-refresh is replaced by what that address returns, once a second.

@@ -18,7 +18,7 @@ from vieraugen.models import Prompt, connect
 from vieraugen.models.loop import block_on
 from vieraugen.settings import DEFAULT_MODEL
 
-CALLS = 200
+CALLS, INVOICES = 200, 30
 REQUEST = "Schreibe eine Rechnung an Müller GmbH über 2 Tage Schulung zu je 800 Euro"
 MARKS = (
     '{"to": "Müller GmbH", "lines": [{"quantity": "2 Tage", "item": "Schulung", "price": "800"}]}'
@@ -44,8 +44,8 @@ class Served:
         family = [self.process, *children]
         return round(sum(process.memory_info().rss for process in family) / 10**6)
 
-    def invoice(self):
-        events = chat(self.web, "a", REQUEST)
+    def invoice(self, conversation="first"):
+        events = chat(self.web, conversation, REQUEST)
         card = re.search(r'event: proposal\ndata: "(\d+)"', events)[1]
         self.web.post(f"/proposals/{card}/approve", data={"revision": 1})
         assert "/files/" in self.web.get(f"/proposals/{card}").text
@@ -62,13 +62,16 @@ def served(**variables):
 
 def hosted():
     provider = Provider()
-    provider.replies.extend(['{"tools": ["draft_invoice"]}', MARKS, '{"fault": "none"}'])
+    provider.replies.extend(['{"tools": ["draft_invoice"]}', MARKS, '{"fault": "none"}'] * INVOICES)
     with (
         serving(provider.app) as address,
         served(VIERAUGEN_MODEL="openai:gpt-4o", OPENAI_BASE_URL=f"{address}/v1") as server,
     ):
         server.invoice()
         row("hosted: one invoice drafted and issued", f"{server.peak:,} MB")
+        for n in range(1, INVOICES):
+            server.invoice(f"later-{n}")
+        row(f"hosted: {INVOICES} invoices", f"{server.peak:,} MB")
 
 
 def embedded():

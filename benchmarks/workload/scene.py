@@ -40,7 +40,7 @@ class Scene:
         records.add_invoices(office.ctx, count["invoices"])
         firm.set_up(office)
         office.configure("datev", {"adviser_number": 1001, "client_number": 1})
-        office.contacts.import_file(files.contacts(self.path("csv"), count["contacts"], "K"))
+        office.contacts.import_file(files.contacts(self.path("csv"), count["contacts"], "k"))
         office.claims.import_file(files.claims(self.path("csv"), count["claims"]))
         office.mail.import_files(*(files.mail(self.path("eml"), 20) for _ in range(count["mails"])))
         for _ in range(count["documents"]):
@@ -58,7 +58,7 @@ class Scene:
         return path
 
     def contacts(self):
-        return files.contacts(self.path("csv"), 200 * self.scale, f"N{next(self.serial)}n")
+        return files.contacts(self.path("csv"), 200 * self.scale, f"n{next(self.serial)}n")
 
     def claims(self):
         return files.claims(self.path("csv"), 500 * self.scale, f"N{next(self.serial)}")
@@ -79,7 +79,8 @@ class Scene:
         from tests.support import bills
 
         path = self.path("xml")
-        sold = [[f"Toner {n}", "2", "Stück", "50.00"] for n in range(lines or 5 * self.scale)]
+        price = str(50 + next(self.serial))
+        sold = [[f"Toner {n}", "2", "Stück", price] for n in range(lines or 5 * self.scale)]
         seller, today = bills.Seller(**bills.SELLER), self.office.ctx.today()
         made = bills.bill_from(seller, bills.US, path.stem, today, sold, "xrechnung_ubl")
         path.write_bytes(made.content)

@@ -1,7 +1,5 @@
 """The `vieraugen` command: the shell's own commands, and each desk's."""
 
-import atexit
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -16,6 +14,7 @@ from vieraugen.surfaces.cli import (
     asking,
     audit,
     backups,
+    heap,
     home,
     person,
     proposals,
@@ -70,10 +69,7 @@ def build() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Most of what a command allocates is modules, which stay. Searching them for garbage, while
-    # they load and once more at exit, would take a quarter of its time.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
+    heap.start_lightly()
     run(build(), _Wiring(), arguments)
 
 

@@ -33,6 +33,9 @@ offers = sa.Table(
 )
 
 
+State = Literal["invoiced", "expired", "open"]
+
+
 @dataclass(frozen=True)
 class Offer:
     """`invoice` is the number of the invoice that settled the whole of it."""
@@ -47,7 +50,7 @@ class Offer:
     document_id: int | None
     invoice: str | None
 
-    def state(self, today: date) -> Literal["invoiced", "expired", "open"]:
+    def state_on(self, today: date) -> State:
         if self.invoice:
             return "invoiced"
         return "expired" if self.valid_until < today else "open"

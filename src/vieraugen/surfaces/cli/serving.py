@@ -2,12 +2,13 @@
 
 import logging
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vieraugen.surfaces.cli import shell
+from vieraugen.surfaces.cli import heap, shell
 from vieraugen.surfaces.cli.shell import opened, tell
 from vieraugen.texts import say
 
@@ -28,13 +29,9 @@ def serve(
 
     import uvicorn
 
-    from vieraugen.core.worker import working
     from vieraugen.errors import Refused
-    from vieraugen.surfaces.cli.model_progress import warm_up
     from vieraugen.surfaces.web.app import create_app
 
-    _log_to_terminal()
-    _share_one_heap()
     try:
         listener = socket.create_server((host, port))
     except OSError as error:
@@ -42,10 +39,10 @@ def serve(
     # asyncio does this only for sockets of its own. Without it, an answer's body waits 40 ms for
     # the client to acknowledge its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with listener, opened() as ctx, working(ctx):
+    with listener, _at_work() as ctx:
         pages = create_app(ctx, shell.wiring.pages(ctx))
         tell(say("cli.open_this", link=_login_link(ctx, listener.getsockname()[1])))
-        threading.Thread(target=warm_up, args=[ctx], daemon=True).start()
+        threading.Thread(target=_warm_up, args=[ctx], daemon=True).start()
         # No access log: it would hold the login link.
         config = uvicorn.Config(
             pages, log_level="warning", access_log=False, timeout_graceful_shutdown=2
@@ -74,12 +71,29 @@ def login(
 @app.command()
 def worker() -> None:
     """Run queued jobs, without the web pages."""
-    from vieraugen.core.worker import working
-
-    _log_to_terminal()
-    with opened() as ctx, working(ctx), suppress(KeyboardInterrupt):
+    with _at_work(), suppress(KeyboardInterrupt):
         tell(say("cli.worker_runs"))
         threading.Event().wait()
+
+
+@contextmanager
+def _at_work() -> "Iterator[Context]":
+    from vieraugen.core.worker import working
+
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("vieraugen").setLevel(logging.INFO)
+    heap.share_among_threads()
+    with opened() as ctx:
+        _ = ctx.registry.desks  # A desk that cannot be loaded stops the start, not a later job.
+        with working(ctx):
+            yield ctx
+
+
+def _warm_up(ctx: "Context") -> None:
+    from vieraugen.surfaces.cli.model_progress import warm_up
+
+    warm_up(ctx)
+    heap.settle()
 
 
 def _login_link(ctx: "Context", port: int) -> str:
@@ -88,18 +102,3 @@ def _login_link(ctx: "Context", port: int) -> str:
     with ctx.store.write() as db:
         token = issue_token(db, ctx.actor, "link", ctx.now())
     return f"{shell.address(ctx, port)}/login?token={token}"
-
-
-def _log_to_terminal() -> None:
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("vieraugen").setLevel(logging.INFO)
-
-
-def _share_one_heap() -> None:
-    """glibc gives threads heaps of their own, and what one has freed is of no use to the others."""
-    import ctypes
-    import platform
-
-    if platform.libc_ver()[0] == "glibc":
-        m_arena_max = -8  # from malloc.h
-        ctypes.CDLL(None).mallopt(m_arena_max, 1)

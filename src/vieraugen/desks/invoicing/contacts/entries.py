@@ -88,6 +88,8 @@ def _country(written: str, vat_id: str) -> str:
     if written:
         return country_code(written)
     prefix = vat_id[:2].upper()
+    if not prefix:
+        return ""
     try:
         return country_code(_VAT_PREFIXES.get(prefix, prefix))
     except BadInput:

@@ -114,7 +114,7 @@ def list_offers(limit: Limit = None, as_json: Json = False) -> None:
     with opened() as ctx, ctx.store.read() as db:
         found, today = offers.listing(db, limit=limit), ctx.today()
     if as_json:
-        _emit_all(vars(one) | {"state": one.state(today)} for one in found)
+        _emit_all(vars(one) | {"state": one.state_on(today)} for one in found)
     else:
         _show(overviews.of_offers(found, today))
 

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
-from typing import Literal
 
 from vieraugen.core.context import Context
 from vieraugen.core.records import Line
@@ -67,19 +65,10 @@ def invoices_show(ctx: Context, given: ByNumber) -> IssuedWithFiles:
 
 
 @dataclass(frozen=True)
-class OfferLine:
+class OfferLine(offers.Offer):
     """`invoice` is the number of the invoice that settled the whole of it."""
 
-    id: int
-    number: str
-    contact_id: int
-    buyer_name: str
-    issue_date: date
-    valid_until: date
-    gross: Decimal
-    document_id: int | None
-    invoice: str | None
-    state: Literal["invoiced", "expired", "open"]
+    state: offers.State
 
 
 @endpoints.get("/offers")
@@ -87,7 +76,7 @@ def offers_list(ctx: Context, given: Paging) -> Page[OfferLine]:
     """List offers, newest first."""
     with ctx.store.read() as db:
         found = _OFFERS.page(db, given, lambda these: offers.listing(db, these))
-    return found.each(lambda offer: OfferLine(**vars(offer), state=offer.state(ctx.today())))
+    return found.each(lambda offer: OfferLine(**vars(offer), state=offer.state_on(ctx.today())))
 
 
 @endpoints.get("/offers/{number:path}")

@@ -20,7 +20,7 @@ def of_offers(found: Sequence[Offer], today: date) -> Table:
             offer.buyer_name,
             money(offer.gross),
             offer.valid_until,
-            say(f"offer.state.{offer.state(today)}", invoice=offer.invoice),
+            say(f"offer.state.{offer.state_on(today)}", invoice=offer.invoice),
         )
         for offer in found
     ]

@@ -12,6 +12,8 @@ from vieraugen.errors import BadInput
 from vieraugen.services.documents import File
 from vieraugen.texts import say
 
+_RULE_SETS = {"zugferd": "en16931", "xrechnung_cii": "cii", "xrechnung_ubl": "ubl"}
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -31,14 +33,23 @@ def verdict(invoice: Issued, logo: bytes | None) -> tuple[Checked, ...]:
 
 def run(invoice: Issued, logo: bytes | None) -> Trial:
     """The official rules run in another process, so the page is set meanwhile."""
-    written = None if invoice.kind == "offer" else xml.write(invoice)
+    written = rules = None
     with ThreadPoolExecutor(1) as beside:
-        rules = beside.submit(_official_rules, invoice, written) if written else None
+        if invoice.kind != "offer":
+            beside.submit(_prepare_rules, invoice)
+            written = xml.write(invoice)
+            rules = beside.submit(_official_rules, invoice, written)
         try:
             made, printable = files.make(invoice, written, logo), ran("printable")
         except BadInput as error:
             made, printable = [], ran("printable", [Finding("pdf", "error", error.text)])
         return Trial((rules.result(), printable) if rules else (printable,), made)
+
+
+def _prepare_rules(invoice: Issued) -> None:
+    from vieraugen.desks.invoicing.rules.check import prepare
+
+    prepare(_RULE_SETS[invoice.format])
 
 
 def _official_rules(invoice: Issued, written: bytes) -> Checked:

@@ -11,7 +11,7 @@ from vieraugen.desks.invoicing.receiving.bills import Figures
 from vieraugen.store.database import Db
 from vieraugen.texts import join
 
-_BILLS = bills.bills.c
+_BILLS, _THIS = bills.bills.c, bills.bills.alias().c
 
 
 def flags(db: Db, bill_id: int, figures: Figures) -> list[Finding]:
@@ -54,7 +54,6 @@ def _same_supplier(bill_id: int, figures: Figures) -> sa.ColumnElement[bool]:
     by_name = _BILLS.supplier_key == figures.supplier_key if figures.supplier_key else sa.false()
     by_vat_id = _BILLS.vat_id == figures.vat_id if figures.vat_id else sa.false()
     # Once a bill is recorded, what arrives after it no longer casts doubt on it.
-    this = bills.bills.alias()
-    is_open = sa.exists().where(this.c.id == bill_id, this.c.recorded_at.is_(None))
+    is_open = sa.exists().where(_THIS.id == bill_id, _THIS.recorded_at.is_(None))
     is_other = (_BILLS.id < bill_id) | ((_BILLS.id > bill_id) & is_open)
     return is_other & (by_name | by_vat_id)

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from lxml import etree
@@ -36,6 +36,11 @@ def check_xml(xml: bytes, *, in_pdf: bool = False, kosit: Path | None = None) ->
     Raises `BadInput` if `xml` is not well-formed CII or UBL. Any thread may call it.
     """
     return check(parse(xml), in_pdf, kosit)
+
+
+def prepare(rule_set: str) -> None:
+    """Lets a caller do other work while the rules compile, which only the first check waits for."""
+    SHARED_SAXON.prepare(rule_set, partial(_stylesheet, rule_set))
 
 
 def check(
@@ -103,9 +108,13 @@ def _assertions(name: str) -> list[schematron.Assertion]:
     return schematron.assertions_of(published.patterns(name))
 
 
+def _stylesheet(name: str) -> str:
+    return schematron.stylesheet(published.patterns(name))
+
+
 def _published_rules(invoice: InvoiceXml, name: str, saxon: Saxon) -> list[Breach]:
     xml = etree.tostring(invoice.root, encoding="unicode")
-    output = saxon.transform(name, lambda: schematron.stylesheet(published.patterns(name)), xml)
+    output = saxon.transform(name, partial(_stylesheet, name), xml)
     elements = list(invoice.root.iter(etree.Element)) if output else []
     breaches = []
     for line in output.splitlines():

@@ -13,6 +13,8 @@ def main() -> None:
     from saxonche import PySaxonProcessor
 
     processor = PySaxonProcessor(license=False)
+    # Without loop lifting, the rules compile in three quarters of the time and run as fast.
+    processor.set_configuration_property("http://saxon.sf.net/feature/optimizationLevel", "-l")
     compiler = processor.new_xslt30_processor()
     compiled: dict[str, Any] = {}
 

@@ -216,6 +216,7 @@ def test_numbers_go_on_after_the_last_one_that_a_person_states(office, draft, el
     def state(where, number):
         return where.proposals.create("invoice.last_number", {"last_number": number})
 
+    office.proposals.reject(draft.id)
     _, backed_up = issue(office)
     back_up(office.ctx, file, quietly)
     _, lost = issue(office)
@@ -230,6 +231,14 @@ def test_numbers_go_on_after_the_last_one_that_a_person_states(office, draft, el
     elsewhere.proposals.approve(card.id, revision=1)
 
     assert issue(elsewhere) == (set(), lost[:-1] + "3")
+
+
+def test_an_invoice_that_waited_in_the_backup_may_have_been_issued(office, draft, elsewhere, file):
+    back_up(office.ctx, file, quietly)
+    restore(elsewhere.ctx, Archive(file), quietly)
+    again = elsewhere.proposals.edit(draft.id, {})
+    other = elsewhere.proposals.create("invoice.issue", firm.DRAFT | {"buyer": "Müller Bau KG"})
+    assert doubts(again) - doubts(other) == {"invoice-restored"}
 
 
 def test_a_home_with_data_is_not_overwritten(demo, office, draft, cli):

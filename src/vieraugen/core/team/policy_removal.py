@@ -34,7 +34,7 @@ class RemovePolicy(Action[Policy, Policy]):
 
     def check(self, ctx: Context, db: Db, payload: Policy) -> Iterator[Checked]:
         is_gone = payload not in Policies.load(db).rules
-        yield ran("policies", [Finding.error("policy-gone")] if is_gone else [])
+        yield ran("policy-exists", [Finding.error("policy-gone")] if is_gone else [])
 
     def summary(self, payload: Policy) -> Text:
         return say("policy.remove_summary", subject=payload.subject, condition=payload.condition)

@@ -8,6 +8,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from vieraugen.core.cards import proposals, revisions
 from vieraugen.store.columns import Moment, id_column, metadata
 from vieraugen.store.database import Db
 
@@ -39,3 +40,15 @@ def last_restore(db: Db) -> Restore | None:
     restored = restored.where(backups.c.restored_at.is_not(None)).order_by(backups.c.id.desc())
     row = db.execute(restored.limit(1)).first()
     return Restore(*row) if row else None
+
+
+def was_waiting(db: Db, restore: Restore, action: str, *alike: sa.ColumnElement[bool]) -> bool:
+    """Whether such a card is open that was open in the backup. It may have been approved since."""
+    open_then = sa.exists().where(
+        proposals.c.status == "open",
+        proposals.c.action == action,
+        proposals.c.created_at <= restore.taken_at,
+        revisions.c.proposal_id == proposals.c.id,
+        *alike,
+    )
+    return bool(db.scalar(sa.select(open_then)))

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-import sqlalchemy as sa
-
-from vieraugen.core.cards import proposals, revisions
+from vieraugen.core.cards import revisions
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding
 from vieraugen.services import contacts
-from vieraugen.services.backup.history import last_restore
+from vieraugen.services.backup.history import last_restore, was_waiting
 from vieraugen.services.mail import mailbox
 from vieraugen.services.mail.addresses import deliverable, ibans_in
 from vieraugen.services.mail.drafts import Letter, company_details
@@ -81,16 +79,9 @@ def _on_record(db: Db, address: str) -> bool:
 
 
 def was_not_sent_since_backup(db: Db, letter: Letter) -> Iterator[Finding]:
-    """A card that was open in a restored backup may have been approved and sent after it."""
     restore = last_restore(db) if letter.route else None
     if restore is None:
         return
-    open_then = sa.exists().where(
-        proposals.c.status == "open",
-        proposals.c.action == "mail.send",
-        proposals.c.created_at <= restore.taken_at,
-        revisions.c.proposal_id == proposals.c.id,
-        revisions.c.payload["subject"].as_string() == letter.subject,
-    )
-    if db.scalar(sa.select(open_then)):
+    alike = revisions.c.payload["subject"].as_string() == letter.subject
+    if was_waiting(db, restore, "mail.send", alike):
         yield Finding.warning("mail-restored", when=restore.taken_at)

@@ -39,8 +39,7 @@ class _Issue(Action[D, Invoice]):
     def check(self, ctx: Context, db: Db, payload: Invoice) -> Iterable[Checked]:
         own = list(self.own_checks(ctx, db, payload))
         yield from own
-        day = payload.issue_date or ctx.today()
-        if payload.kind != "offer" and (doubts := list(last_number.is_unconfirmed(db, day))):
+        if doubts := list(last_number.since_the_backup(db, payload, ctx.today())):
             yield ran("number-restored", doubts)
         # The official rules would only repeat those errors, in words that are harder to act on.
         if errors_in(finding for check in own for finding in check.findings):

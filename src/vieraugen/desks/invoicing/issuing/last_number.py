@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from vieraugen.core.actions import Action, Delivery
 from vieraugen.core.blocks import Block, Facts, Paragraph
+from vieraugen.core.cards import revisions
 from vieraugen.core.context import Context
 from vieraugen.core.findings import Checked, Finding, ran
 from vieraugen.core.records import Line, Record, field_label
@@ -18,25 +19,35 @@ from vieraugen.desks.invoicing import numbering
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.invoices import invoices, next_number
 from vieraugen.desks.invoicing.numbering import IssuedSinceBackup
+from vieraugen.desks.invoicing.snapshot import Invoice
 from vieraugen.errors import BadInput
-from vieraugen.services.backup.history import last_restore
+from vieraugen.services.backup.history import Restore, last_restore, was_waiting
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, say
 
 
-def is_unconfirmed(db: Db, day: date) -> Iterator[Finding]:
-    """Until a person has stated the last number, or approved an invoice with this warning."""
+def since_the_backup(db: Db, invoice: Invoice, today: date) -> Iterator[Finding]:
     restore = last_restore(db)
-    if restore is None:
+    if restore is None or invoice.kind == "offer":
         return
+    if not _is_confirmed(db, restore):
+        number = next_number(db, invoice.issue_date or today).number
+        yield Finding.warning("number-restored", when=restore.taken_at, number=number)
+    stored = revisions.c.payload
+    same_buyer = stored["buyer", "id"].as_integer() == invoice.buyer.id
+    same_amount = stored["amount_due"].as_string() == str(invoice.amount_due)
+    if was_waiting(db, restore, "invoice.issue", same_buyer, same_amount):
+        yield Finding.warning("invoice-restored", when=restore.taken_at)
+
+
+def _is_confirmed(db: Db, restore: Restore) -> bool:
+    """A person has stated the last number, or approved an invoice with the warning."""
     last_booked = sa.select(invoices.c.created_at).where(invoices.c.counter.is_not(None))
     confirmations = (
         db.scalar(last_booked.order_by(invoices.c.id.desc()).limit(1)),
         IssuedSinceBackup.load(db).stated_at,
     )
-    if not any(at and at >= restore.restored_at for at in confirmations):
-        number = next_number(db, day).number
-        yield Finding.warning("number-restored", when=restore.taken_at, number=number)
+    return any(at and at >= restore.restored_at for at in confirmations)
 
 
 class LastNumber(Record):

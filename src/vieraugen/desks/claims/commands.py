@@ -1,12 +1,13 @@
 """`vieraugen claims …`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from vieraugen.desks.claims.triage.commands import mail
 from vieraugen.surfaces.cli import shell
+from vieraugen.surfaces.cli.options import ANY_FIELD, DateOrder, DecimalMark, Map, Sheet
 from vieraugen.surfaces.cli.preferences import add_set_command
 from vieraugen.surfaces.cli.proposals import propose
 from vieraugen.surfaces.cli.shell import Json, Limit
@@ -21,11 +22,6 @@ claims = typer.Typer(help="Import, find and change claims.", no_args_is_help=Tru
 app.add_typer(claims, name="claims")
 app.add_typer(mail, name="mail")
 
-_ANY_FIELD = {"allow_extra_args": True, "ignore_unknown_options": True}
-Maps = Annotated[
-    list[str] | None,
-    typer.Option("--map", metavar="FIELD=COLUMN", help="FIELD= leaves the field empty."),
-]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what would happen.")]
 Search = Annotated[str, typer.Option(help="Words in number, name, policy, plate or text.")]
 Status = Annotated[str, typer.Option(help="One status, or 'open'.")]
@@ -35,12 +31,12 @@ Reference = Annotated[str, typer.Argument(help="A claim number, or #ID.")]
 @claims.command("import")
 def import_(
     file: Path,
-    maps: Maps = None,
-    decimal: Annotated[Literal["point", "comma"] | None, typer.Option()] = None,
-    dates: Annotated[Literal["day-first", "month-first"] | None, typer.Option()] = None,
-    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook.")] = None,
+    maps: Map = None,
+    decimal: DecimalMark = None,
+    dates: DateOrder = None,
+    sheet: Sheet = None,
     dry_run: DryRun = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Import a CSV or Excel file, all or nothing. Known claim numbers are updated."""
     from vieraugen.desks.claims.imports.files import open_table
@@ -48,30 +44,30 @@ def import_(
 
     with shell.opened() as ctx:
         table = open_table(file, parse_map(maps or ()), Conventions(decimal, dates), sheet)
-        _import(ctx, table, dry_run, json)
+        _import(ctx, table, dry_run, as_json)
 
 
 @claims.command()
 def refresh(
     url: Annotated[str | None, typer.Argument(help="Default: the one in the settings.")] = None,
-    maps: Maps = None,
+    maps: Map = None,
     dry_run: DryRun = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Import from an OData v4 entity set, such as an SAP CAP service's."""
     from vieraugen.desks.claims.imports import odata
     from vieraugen.services.tables import parse_map
 
     with shell.opened() as ctx, odata.fetched(ctx, url, parse_map(maps or ())) as table:
-        _import(ctx, table, dry_run, json)
+        _import(ctx, table, dry_run, as_json)
 
 
-def _import(ctx: "Context", table: "Table", dry_run: bool, json: bool) -> None:
+def _import(ctx: "Context", table: "Table", dry_run: bool, as_json: bool) -> None:
     from vieraugen.desks.claims.imports import importing
 
     with shell.progress(say("claims.import.running", source=table.sheet.file), 1) as moved:
         summary = (importing.preview if dry_run else importing.run)(ctx, table, moved)
-    if json:
+    if as_json:
         shell.emit(vars(summary) | {"notes": [note(ctx.language) for note in summary.notes]})
         return
     shell.tell(summary.headline("claims.import.would" if dry_run else "claims.import.done"))
@@ -87,7 +83,7 @@ def list_(
     status: Status = "",
     assignee: str = "",
     limit: Limit = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """List claims, newest received first."""
     from vieraugen.core.records import parse
@@ -96,7 +92,7 @@ def list_(
     selection = parse(listing.Selection, {"search": search, "status": status, "assignee": assignee})
     with shell.opened() as ctx, ctx.store.read() as db:
         found = listing.select(db, selection, limit)
-        if json:
+        if as_json:
             for claim in found:
                 shell.emit(views.as_json(claim))
         else:
@@ -104,7 +100,7 @@ def list_(
 
 
 @claims.command()
-def show(claim: Reference, json: Json = False) -> None:
+def show(claim: Reference, as_json: Json = False) -> None:
     """Show one claim, with its indicators."""
     from vieraugen.core.blocks import Paragraph
     from vieraugen.desks.claims import indicators, records, views
@@ -112,7 +108,7 @@ def show(claim: Reference, json: Json = False) -> None:
     with shell.opened() as ctx, ctx.store.read() as db:
         found = records.find(db, claim)
         findings = indicators.of(db, found)
-        if json:
+        if as_json:
             named = [{"rule": f.rule, "message": f.text(ctx.language)} for f in findings]
             shell.emit(views.as_json(found) | {"indicators": named})
         else:
@@ -120,36 +116,35 @@ def show(claim: Reference, json: Json = False) -> None:
             shell.show(views.facts(found), views.extra_facts(db, found), *reasons)
 
 
-@claims.command(context_settings=_ANY_FIELD)
-def create(context: typer.Context, json: Json = False) -> None:
+@claims.command(context_settings=ANY_FIELD)
+def create(context: typer.Context, as_json: Json = False) -> None:
     """Propose a new claim: --claimant-name NAME --estimated-cost 1200.50 …"""
     with shell.opened() as ctx:
-        propose(ctx, "claim.create", shell.pairs(context.args), json)
+        propose(ctx, "claim.create", shell.pairs(context.args), as_json)
 
 
-@claims.command(context_settings=_ANY_FIELD)
+@claims.command(context_settings=ANY_FIELD)
 def update(
     context: typer.Context,
     claim: Reference,
     clear: Annotated[list[str] | None, typer.Option(help="A field to empty.")] = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Propose a change: --status Freigegeben --reserve 900 …"""
     draft = {**shell.pairs(context.args), "claim": claim, "clear": clear or []}
     with shell.opened() as ctx:
-        propose(ctx, "claim.update", draft, json)
+        propose(ctx, "claim.update", draft, as_json)
 
 
 @claims.command()
-def conflicts(json: Json = False) -> None:
+def conflicts(as_json: Json = False) -> None:
     """List fields that both a person and an import have changed."""
     from vieraugen.desks.claims import history, views
 
     with shell.opened() as ctx, ctx.store.read() as db:
         found = history.open_conflicts(db)
-    if json:
-        for conflict in found:
-            shell.emit(conflict)
+    if as_json:
+        shell.emit_all(found)
     else:
         shell.show(*views.conflicts(found))
 
@@ -172,7 +167,7 @@ def export(file: Path, search: Search = "", status: Status = "", assignee: str =
 def report(
     status: Status = "",
     per: Annotated[str | None, typer.Option(help="A field or column to break down by.")] = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Make a report as HTML, PDF and Excel, and print the files' paths."""
     from vieraugen.desks.claims.reports import saved
@@ -181,14 +176,14 @@ def report(
         with ctx.store.read() as db:
             query = saved.for_status(db, status, per)
         made = saved.make(ctx, query)
-        if json:
+        if as_json:
             shell.emit({"id": made.id, "claims": made.claims, "files": made.files(ctx)})
         else:
             shell.tell("\n".join(made.files(ctx)))
 
 
 @claims.command()
-def reports(limit: Limit = None, json: Json = False) -> None:
+def reports(limit: Limit = None, as_json: Json = False) -> None:
     """List saved reports, newest first, and write their files into the exports folder."""
     from vieraugen.desks.claims.reports import saved
 
@@ -197,12 +192,12 @@ def reports(limit: Limit = None, json: Json = False) -> None:
             found = saved.newest(db, limit)
         for made in found:
             selection, files = made.selection(ctx.language), made.files(ctx)
-            if json:
+            if as_json:
                 line = {"id": made.id, "created_at": made.created_at, "claims": made.claims}
                 shell.emit(line | {"selection": selection, "files": files})
             else:
                 shell.tell(f"{made.id}  {made.created_at:%Y-%m-%d}  {selection}  {files[0]}")
-        if not found and not json:
+        if not found and not as_json:
             shell.tell(say("report.none"))
 
 

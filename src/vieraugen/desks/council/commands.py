@@ -7,6 +7,7 @@ import typer
 
 from vieraugen.errors import BadInput
 from vieraugen.surfaces.cli import shell
+from vieraugen.surfaces.cli.options import DecimalMark
 from vieraugen.surfaces.cli.shell import Json
 from vieraugen.texts import say
 
@@ -37,7 +38,7 @@ def ask(
     models: Models = None,
     second_round: Annotated[bool, typer.Option("--second-round")] = False,
     stop_early: Annotated[bool, typer.Option("--stop-early")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Put a question to the council of the settings page, or to the agents named."""
     from vieraugen.core.records import parse
@@ -55,19 +56,19 @@ def ask(
     }
     with shell.opened() as ctx:
         named = [parse(members.Member, {"member_model": model}) for model in models or ()]
-        _hold(Sitting(ctx, members.seated(ctx, named), parse(Motion, typed), values), json)
+        _hold(Sitting(ctx, members.seated(ctx, named), parse(Motion, typed), values), as_json)
 
 
 @council.command()
-def opinion(proposal: int, json: Json = False) -> None:
+def opinion(proposal: int, as_json: Json = False) -> None:
     """Get a second opinion on an open proposal. It advises, and never approves."""
     from vieraugen.desks.council import opinions
 
     with shell.opened() as ctx:
-        _hold(opinions.open_sitting(ctx, proposal), json)
+        _hold(opinions.open_sitting(ctx, proposal), as_json)
 
 
-def _hold(sitting: "Sitting", json: bool) -> None:
+def _hold(sitting: "Sitting", as_json: bool) -> None:
     from vieraugen.council.decision import decide
     from vieraugen.desks.council import views
     from vieraugen.models.loop import block_on
@@ -77,7 +78,7 @@ def _hold(sitting: "Sitting", json: bool) -> None:
     if poll.status == "stopped":
         raise BadInput("council.no_result", id=poll.id)
     decision = decide(poll.minutes)
-    if json:
+    if as_json:
         shell.emit({"id": poll.id, **decision})
     else:
         shell.show(*views.whole(poll))
@@ -91,12 +92,12 @@ def tally(
     cells: Annotated[
         Literal["ranks", "scores"] | None, typer.Option(help="What a table's numbers are.")
     ] = None,
-    decimal: Annotated[Literal["point", "comma"] | None, typer.Option()] = None,
+    decimal: DecimalMark = None,
     normalize: Annotated[
         bool, typer.Option("--normalize", help="Stretch each voter's scores to 0…1.")
     ] = False,
     seed: Annotated[int, typer.Option(help="For the lot that breaks a tie.")] = 0,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Count a file of ballots. Needs no model and no home."""
     from vieraugen.council import aggregate, read_election
@@ -107,9 +108,8 @@ def tally(
     counted = aggregate(
         election.ballots, method, None, normalize, seed=seed, options=options, **values
     )
-    for note in election.notes:
-        shell.tell(note, err=True)
-    if not json:
+    shell.tell_notes(election.notes)
+    if not as_json:
         from vieraugen.desks.council import views
 
         return shell.show(*views.tally(counted, options))
@@ -142,7 +142,7 @@ def recount_(
     file: Annotated[Path, typer.Argument(help="Votes saved as JSON Lines.")],
     method: Annotated[str | None, typer.Option(help="Default: each vote's own.")] = None,
     parameters: Parameters = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Count saved votes again. Needs no model and no home."""
     from vieraugen.council import load, recount
@@ -150,7 +150,7 @@ def recount_(
 
     for saved in load(file):
         decision = recount(saved, method, **_parameters(method or saved["method"], parameters))
-        if json:
+        if as_json:
             shell.emit(decision)
         else:
             shell.tell(f"\n{decision['question']}")
@@ -170,7 +170,7 @@ def study(
     reasons: bool = True,
     seed: int = 0,
     plot: Annotated[Path | None, typer.Option(help="Write an SVG plot here.")] = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Run a file of questions over agents and methods. Needs no home."""
     from vieraugen.council import Agent, run_study
@@ -193,9 +193,8 @@ def study(
         )
     if plot:
         plot.write_text(report.plot(), "utf-8")
-    if json:
-        for row in report.rows:
-            shell.emit(row)
+    if as_json:
+        shell.emit_all(report.rows)
     else:
         shell.tell(report.table())
     if report.outages:
@@ -203,13 +202,13 @@ def study(
 
 
 @council.command("methods")
-def methods_(json: Json = False) -> None:
+def methods_(as_json: Json = False) -> None:
     """List the methods, the ballots that they need, and their parameters."""
     from vieraugen.council.counting.methods import METHODS
 
     for name, method in METHODS.items():
         defaults = {key: parameter.default for key, parameter in method.parameters.items()}
-        if json:
+        if as_json:
             shell.emit({"method": name, "ballot": method.needs, "parameters": defaults})
         else:
             written = " ".join(f"{key}={value}" for key, value in defaults.items())

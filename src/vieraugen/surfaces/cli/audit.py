@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vieraugen.surfaces.cli.shell import Json, Limit, emit, opened, show, tell
+from vieraugen.surfaces.cli.shell import Json, Limit, emit, emit_all, opened, show, tell
 from vieraugen.texts import say
 
 app = typer.Typer()
@@ -108,8 +108,7 @@ def list_(
         ctx.require(OFFICE, "view")
         found = audit.find(db, wanted, limit)
         if as_json:
-            for entry in found:
-                emit(entry)
+            emit_all(found)
         else:
             head = (say(f"audit.column_{n}") for n in ("seq", "at", "person", "event", "subject"))
             rows = ((e.seq, e.at, e.person, e.event, e.subject) for e in found)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vieraugen.surfaces.cli.proposals import propose
-from vieraugen.surfaces.cli.shell import Json, emit, opened, show, tell
+from vieraugen.surfaces.cli.shell import Json, emit, emit_all, opened, show, tell
 from vieraugen.texts import say
 
 if TYPE_CHECKING:
@@ -40,8 +40,7 @@ def show_(name: Name = "", email: Email = "", also: Also = None, as_json: Json =
     if found.namesakes:
         tell(say("finding.erasure-namesake", records=plan.records(found.namesakes)), err=True)
     if as_json:
-        for item in items:
-            emit(item)
+        emit_all(items)
     elif items:
         show(plan.overview(items), *plan.one_by_one(items, most=len(items)))
     else:

@@ -5,13 +5,14 @@ import sys
 
 import typer
 
+from vieraugen.surfaces.cli.options import ANY_FIELD
 from vieraugen.surfaces.cli.shell import Json, emit, opened, pairs, show
 
 
 def add_set_command(group: typer.Typer, section: str) -> None:
     @group.command(
         "set",
-        context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+        context_settings=ANY_FIELD,
         options_metavar="[--FIELD VALUE]...",
         help=f"Change the {section} settings. With no field, list the fields and their values. "
         "A value of - is asked for, or read from standard input, which suits a password.",

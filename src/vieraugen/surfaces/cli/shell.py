@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from types import ModuleType
 from typing import TYPE_CHECKING, Annotated
@@ -81,6 +81,12 @@ def tell(text: Text | str, *, err: bool = False) -> None:
     typer.echo(_ESCAPES.sub(" ", text if isinstance(text, str) else text(language())), err=err)
 
 
+def tell_notes(notes: Iterable[Text]) -> None:
+    """On standard error, so that they show beside `--json` too."""
+    for note in notes:
+        tell(note, err=True)
+
+
 def show(*blocks: "Block") -> None:
     from vieraugen.core.blocks import plain_text
 
@@ -92,6 +98,11 @@ def emit(line: object) -> None:
     from pydantic_core import to_json
 
     sys.stdout.write(to_json(line).decode() + "\n")
+
+
+def emit_all(lines: Iterable[object]) -> None:
+    for line in lines:
+        emit(line)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vieraugen.surfaces.cli import shell
-from vieraugen.surfaces.cli.shell import Json, emit, opened, tell
+from vieraugen.surfaces.cli.shell import Json, emit, emit_all, opened, tell
 from vieraugen.texts import say
 
 if TYPE_CHECKING:
@@ -31,17 +31,17 @@ Port = Annotated[int, typer.Option(help="The server's, if VIERAUGEN_PUBLIC_URL i
 
 
 @users.command("list")
-def list_users(json: Json = False) -> None:
+def list_users(as_json: Json = False) -> None:
     """List everybody, with their roles."""
     from vieraugen.core.team import people
 
     with opened() as ctx:
-        _show_people(people.listing(ctx), json)
+        _show_people(people.listing(ctx), as_json)
 
 
 @users.command("add")
 def add_user(
-    name: str, email: str, roles: Roles = None, port: Port = shell.PORT, json: Json = False
+    name: str, email: str, roles: Roles = None, port: Port = shell.PORT, as_json: Json = False
 ) -> None:
     """Add a person, and print the one-time link at which they choose a password."""
     from vieraugen.core.records import parse
@@ -51,14 +51,14 @@ def add_user(
     with opened() as ctx:
         held = checked(shell.pairs(roles or ()), ctx.registry.areas)
         person = people.add(ctx, parse(people.Details, {"name": name, "email": email}), held)
-        _invite(ctx, person, port, json)
+        _invite(ctx, person, port, as_json)
 
 
 @users.command()
-def invite(who: Who, port: Port = shell.PORT, json: Json = False) -> None:
+def invite(who: Who, port: Port = shell.PORT, as_json: Json = False) -> None:
     """Print a new one-time link for choosing a password."""
     with opened() as ctx:
-        _invite(ctx, _find(ctx, who), port, json)
+        _invite(ctx, _find(ctx, who), port, as_json)
 
 
 @users.command("set")
@@ -67,7 +67,7 @@ def set_user(
     roles: Roles = None,
     name: str | None = None,
     email: str | None = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Change a person's name, address, or the roles that are named."""
     from vieraugen.core.records import parse
@@ -80,25 +80,25 @@ def set_user(
         kept = {area: role for area, role in before.roles.items() if area not in named}
         held = {**kept, **checked(named, ctx.registry.areas)}
         typed = {"name": name or before.name, "email": email or before.email or ""}
-        _show_people([people.change(ctx, before.id, parse(people.Details, typed), held)], json)
+        _show_people([people.change(ctx, before.id, parse(people.Details, typed), held)], as_json)
 
 
 @users.command()
-def disable(who: Who, json: Json = False) -> None:
+def disable(who: Who, as_json: Json = False) -> None:
     """End a person's access at once, with all their logins and tokens."""
     from vieraugen.core.team import people
 
     with opened() as ctx:
-        _show_people([people.set_disabled(ctx, who, True)], json)
+        _show_people([people.set_disabled(ctx, who, True)], as_json)
 
 
 @users.command()
-def enable(who: Who, json: Json = False) -> None:
+def enable(who: Who, as_json: Json = False) -> None:
     """Let a disabled person log in again."""
     from vieraugen.core.team import people
 
     with opened() as ctx:
-        _show_people([people.set_disabled(ctx, who, False)], json)
+        _show_people([people.set_disabled(ctx, who, False)], as_json)
 
 
 @tokens.command()
@@ -107,7 +107,7 @@ def create(
     scopes: Scopes,
     days: Annotated[int, typer.Option(min=1, max=365)] = 90,
     user: Holder = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Print a new token. It is shown only this once."""
     from vieraugen.core.records import parse
@@ -118,22 +118,21 @@ def create(
     with opened() as ctx:
         reach = checked(shell.pairs(scopes), ctx.registry.areas)
         token, secret = api_tokens.create(ctx, wish, reach, user)
-    if json:
+    if as_json:
         emit(vars(token) | {"token": secret})
     else:
         tell(secret)
 
 
 @tokens.command("list")
-def list_tokens(user: Holder = None, json: Json = False) -> None:
+def list_tokens(user: Holder = None, as_json: Json = False) -> None:
     """List tokens that are still valid."""
     from vieraugen.core.team import api_tokens
 
     with opened() as ctx, ctx.store.read() as db:
         found = api_tokens.listing(ctx, db, user)
-    if json:
-        for token in found:
-            emit(token)
+    if as_json:
+        emit_all(found)
     else:
         rows = [(token.id, token.name, token.reach, token.expires_at) for token in found]
         _table(["team.id", "team.name", "tokens.scopes", "tokens.expires"], rows)
@@ -149,12 +148,12 @@ def revoke(id: str, user: Holder = None) -> None:
 
 
 @rules.command("list")
-def list_policies(json: Json = False) -> None:
+def list_policies(as_json: Json = False) -> None:
     """List the policies."""
     from vieraugen.core.team import policies
 
     with opened() as ctx:
-        _show_policies(policies.listing(ctx), json)
+        _show_policies(policies.listing(ctx), as_json)
 
 
 @rules.command("add")
@@ -162,7 +161,7 @@ def add_policy(
     applies_to: Annotated[str, typer.Option("--for", help="An action, a desk, or all.")] = "all",
     above: Annotated[str | None, typer.Option(metavar="EUROS")] = None,
     changed_iban: Annotated[bool, typer.Option("--changed-iban")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Want a second person above an amount, on a changed IBAN, or with neither option always."""
     from vieraugen.core.records import parse
@@ -171,11 +170,11 @@ def add_policy(
     typed = {"applies_to": applies_to, "above": above, "changed_iban": changed_iban}
     with opened() as ctx:
         policies.add(ctx, parse(policies.Policy, typed))
-        _show_policies(policies.listing(ctx), json)
+        _show_policies(policies.listing(ctx), as_json)
 
 
 @rules.command("remove")
-def remove_policy(number: Annotated[int, typer.Argument(min=1)], json: Json = False) -> None:
+def remove_policy(number: Annotated[int, typer.Argument(min=1)], as_json: Json = False) -> None:
     """Remove the policy that the list shows under this number, or ask a second person to."""
     from vieraugen.core.team import policies, policy_removal
     from vieraugen.errors import NotFound
@@ -185,8 +184,8 @@ def remove_policy(number: Annotated[int, typer.Argument(min=1)], json: Json = Fa
         if number > len(found):
             raise NotFound("policy.unknown")
         if card := policy_removal.remove(ctx, found[number - 1]):
-            tell(say("policy.removal_waits", id=card.id), err=json)
-        _show_policies(policies.listing(ctx), json)
+            tell(say("policy.removal_waits", id=card.id), err=as_json)
+        _show_policies(policies.listing(ctx), as_json)
 
 
 def _find(ctx: "Context", who: str) -> "Person":
@@ -196,31 +195,30 @@ def _find(ctx: "Context", who: str) -> "Person":
         return people.find(ctx, db, who)
 
 
-def _invite(ctx: "Context", person: "Person", port: int, json: bool) -> None:
+def _invite(ctx: "Context", person: "Person", port: int, as_json: bool) -> None:
     from vieraugen.core.team import passwords
 
     link = shell.address(ctx, port) + passwords.invite(ctx, person.id)
-    if json:
+    if as_json:
         emit(vars(person) | {"link": link})
     else:
         tell(say("team.invitation", name=person.name), err=True)
         tell(link)
 
 
-def _show_people(found: Sequence["Person"], json: bool) -> None:
+def _show_people(found: Sequence["Person"], as_json: bool) -> None:
     from vieraugen.core.roles import described
 
-    if json:
-        for person in found:
-            emit(person)
+    if as_json:
+        emit_all(found)
     else:
         rows = [(p.id, p.name, p.email, described(p.roles), p.login) for p in found]
         _table(["team.id", "team.name", "team.email", "team.roles", "team.login"], rows)
 
 
-def _show_policies(found: Sequence["Policy"], json: bool) -> None:
+def _show_policies(found: Sequence["Policy"], as_json: bool) -> None:
     numbered = list(enumerate(found, 1))
-    if json:
+    if as_json:
         for number, policy in numbered:
             emit({"number": number, **dict(policy)})
     elif found:

@@ -23,7 +23,7 @@ _AT_A_TIME = 500
 
 
 @mail.command("import")
-def import_(files: list[Path], json: Json = False) -> None:
+def import_(files: list[Path], as_json: Json = False) -> None:
     """Import .eml and .msg files, or folders of them. A mail that is known is not added again."""
     from vieraugen.desks.claims.triage import results
     from vieraugen.desks.claims.triage.lines import line_of
@@ -38,26 +38,26 @@ def import_(files: list[Path], json: Json = False) -> None:
                 shell.tell(result.error or "", err=True)
                 continue
             new, known = new + result.new, known + (not result.new)
-            if json:
+            if as_json:
                 with ctx.store.read() as db:
                     found = mailbox.load(db, result.mail_id)
                     triaged = results.of_mails(db, [found.id]).get(found.id)
                 line = vars(line_of(found, triaged, ctx.language))
                 shell.emit(line | {"file": result.file, "new": result.new})
     failed = len(paths) - new - known
-    shell.tell(say("triage.imported", new=new, known=known, failed=failed), err=json)
+    shell.tell(say("triage.imported", new=new, known=known, failed=failed), err=as_json)
     raise typer.Exit(1 if failed else 0)
 
 
 @mail.command()
-def fetch(json: Json = False) -> None:
+def fetch(as_json: Json = False) -> None:
     """Fetch new mail from the mailboxes in the settings. It stays unread there."""
     from vieraugen.services.mail import fetching
 
     with shell.opened() as ctx, shell.progress(say("triage.fetching")):
         states = fetching.fetch(ctx)
     for state in states:
-        if json:
+        if as_json:
             error = state.error(ctx.language) if state.error else None
             shell.emit({"mailbox": state.mailbox, "new": state.new, "error": error})
         else:
@@ -71,7 +71,7 @@ def fetch(json: Json = False) -> None:
 def list_(
     search: Annotated[str, typer.Option(help="Words in sender, subject, text or attachment.")] = "",
     limit: Limit = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """List the mail that came in, newest first."""
     from vieraugen.core.blocks import Table
@@ -79,7 +79,7 @@ def list_(
 
     with shell.opened() as ctx:
         found = _listed(ctx, search, limit)
-        if json:
+        if as_json:
             for each, result in found:
                 shell.emit(line_of(each, result, ctx.language))
             return
@@ -94,14 +94,14 @@ def list_(
 
 
 @mail.command()
-def show(id: int, json: Json = False) -> None:
+def show(id: int, as_json: Json = False) -> None:
     """Show one mail, with the text of its attachments and what triage found."""
     from vieraugen.desks.claims.triage import lines, results, views
     from vieraugen.services.mail import mailbox
 
     with shell.opened() as ctx, ctx.store.read() as db:
         found, result = mailbox.load(db, id), results.of_mails(db, [id]).get(id)
-    if json:
+    if as_json:
         shell.emit(lines.whole(found, result, ctx.language))
     else:
         shell.show(views.head(found, result), *views.contents(found), *views.evidence(result))
@@ -113,7 +113,7 @@ def triage(
     in_background: Annotated[
         bool, typer.Option("--background", help="Leave it to `serve` or `worker`.")
     ] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Sort mail, find its claim, and propose new claims, updates and replies."""
     from vieraugen.desks.claims.triage import background, sorting, views
@@ -126,7 +126,7 @@ def triage(
         if in_background or not chosen:
             background.start(ctx, chosen)
             told = say("triage.queued", count=len(chosen)) if chosen else say("triage.all_done")
-            shell.tell(told, err=json)
+            shell.tell(told, err=as_json)
             return
         with shell.progress(say("status.triage_mail"), len(chosen)) as moved:
             for done, mail_id in enumerate(chosen, 1):
@@ -134,7 +134,7 @@ def triage(
                 moved(done)
                 with ctx.store.read() as db:
                     found = mailbox.load(db, mail_id)
-                    if json:
+                    if as_json:
                         shell.emit(line_of(found, result, ctx.language))
                     else:
                         shell.show(*views.outcome(db, found, result))
@@ -149,7 +149,7 @@ def send(
     body: str = "",
     attach: Annotated[list[Path] | None, typer.Option(exists=True, dir_okay=False)] = None,
     answers: Annotated[int | None, typer.Option(help="The id of the mail to reply to.")] = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Propose a mail. It goes out when the proposal is approved."""
     import mimetypes
@@ -168,7 +168,7 @@ def send(
                 stored.append(documents.add(ctx, db, file.name, kind, file.read_bytes()))
         recipients = {"to": ", ".join(to or ()), "cc": ", ".join(cc or ())}
         draft = {"subject": subject, "body": body, "attachments": stored, "answers": answers}
-        propose(ctx, "mail.send", {**recipients, **draft}, json)
+        propose(ctx, "mail.send", {**recipients, **draft}, as_json)
 
 
 def _files_in(path: Path) -> list[Path]:

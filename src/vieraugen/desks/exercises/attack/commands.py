@@ -16,7 +16,7 @@ attack = typer.Typer(help="Search and import MITRE ATT&CK.", no_args_is_help=Tru
 @attack.command("import")
 def import_(
     file: Annotated[Path | None, typer.Argument(help="Without one, it is downloaded.")] = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Import MITRE's STIX bundle: all descriptions, and techniques newer than ours."""
     from vieraugen.desks.exercises.attack import bundle
@@ -27,7 +27,7 @@ def import_(
         catch_up_later(ctx)
     retired = sum(technique.retired for technique in found)
     counts = {"current": len(found) - retired, "retired": retired}
-    if json:
+    if as_json:
         shell.emit(counts)
     else:
         shell.tell(say("attack.imported", **counts))
@@ -38,7 +38,7 @@ def search(
     query: Annotated[str, typer.Argument(help="Words in German or English, or an id.")] = "",
     phase: Annotated[Phase | None, typer.Option(case_sensitive=False)] = None,
     limit: Annotated[int, typer.Option(min=1)] = 5,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Find techniques by meaning and by the phase of a crisis."""
     from vieraugen.desks.exercises.attack.finding import find
@@ -48,11 +48,11 @@ def search(
     if note:
         shell.tell(note, err=True)
     for technique in found[:limit]:
-        if json:
+        if as_json:
             phases = [each for each in Phase if technique.fits(each)]
             named = {"technique_id": technique.id, "mitre_id": technique.id, "name": technique.name}
             shell.emit({**named, "tactics": technique.tactics, "phase_mapping": phases})
         else:
             shell.tell(f"{technique.id:10} {technique.name} ({', '.join(technique.tactics)})")
-    if not found and not json:
+    if not found and not as_json:
         shell.tell(say("attack.none"))

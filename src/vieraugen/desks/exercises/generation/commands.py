@@ -7,7 +7,8 @@ import typer
 
 from vieraugen.errors import BadInput, ModelError
 from vieraugen.surfaces.cli import shell
-from vieraugen.surfaces.cli.shell import Json
+from vieraugen.surfaces.cli.options import Map
+from vieraugen.surfaces.cli.shell import Json, Limit
 from vieraugen.texts import Language, say
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 generating = typer.Typer()
 InjectId = Annotated[str, typer.Argument(metavar="INJECT", help="Such as INJ-004.")]
-Maps = Annotated[list[str] | None, typer.Option("--map", metavar="FIELD=COLUMN")]
 _SCENARIOS = "ransomware, ddos, data_theft, supply_chain, provider_failure, insider or fraud."
 
 
@@ -26,7 +26,7 @@ def new(
     scenario: Annotated[str | None, typer.Option(help=_SCENARIOS)] = None,
     brief: Annotated[str, typer.Option(help="What the exercise should be about.")] = "",
     assets: Annotated[Path | None, typer.Option(help="CSV or Excel; else the firm's.")] = None,
-    maps: Maps = None,
+    maps: Map = None,
     injects: int = 12,
     reserves: Annotated[int, typer.Option(help="Spare injects for a fast team.")] = 0,
     seed: Annotated[int | None, typer.Option(help="The same seed tells the same story.")] = None,
@@ -35,7 +35,7 @@ def new(
         Literal["thesis", "legacy"], typer.Option(help="legacy: no critic.")
     ] = "thesis",
     plain: Annotated[bool, typer.Option("--plain", help="No model: catalogue wording.")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Generate an exercise. Ctrl-C stops it, and `exercise resume` goes on."""
     import secrets
@@ -61,22 +61,21 @@ def new(
         if assets:
             reading = read_assets(assets, parse_map(maps or ()))
             listed = reading.assets
-            for note in reading.notes:
-                shell.tell(note, err=True)
+            shell.tell_notes(reading.notes)
         if brief and not scenario:
             if plain:
                 raise BadInput("exercise.name_scenario")
             order, calls = tool.with_scenario_of_brief(ctx, order)
-        _finish(ctx, *jobs.start(ctx, order, listed, calls), json)
+        _finish(ctx, *jobs.start(ctx, order, listed, calls), as_json)
 
 
 @generating.command()
-def resume(id: int, json: Json = False) -> None:
+def resume(id: int, as_json: Json = False) -> None:
     """Go on after a stop, a crash or a failure of the model."""
     from vieraugen.desks.exercises.generation import jobs
 
     with shell.opened() as ctx:
-        _finish(ctx, id, jobs.resume(ctx, id), json)
+        _finish(ctx, id, jobs.resume(ctx, id), as_json)
 
 
 @generating.command()
@@ -89,7 +88,7 @@ def stop(id: int) -> None:
 
 
 @generating.command("list")
-def list_(limit: shell.Limit = None, json: Json = False) -> None:
+def list_(limit: Limit = None, as_json: Json = False) -> None:
     """List the exercises, newest first."""
     from vieraugen.core.blocks import Paragraph, Table
     from vieraugen.desks.exercises.python import Exercises
@@ -99,9 +98,8 @@ def list_(limit: shell.Limit = None, json: Json = False) -> None:
             {"id": each.id, "title": each.title, "state": each.state, "injects": len(each.injects)}
             for each in Exercises(ctx).list()[:limit]
         ]
-    if json:
-        for row in rows:
-            shell.emit(row)
+    if as_json:
+        shell.emit_all(rows)
     elif rows:
         head = [say(f"exercise.column.{name}") for name in rows[0]]
         shell.show(Table.of(head, [row.values() for row in rows], numeric=[0, 3]))
@@ -110,12 +108,12 @@ def list_(limit: shell.Limit = None, json: Json = False) -> None:
 
 
 @generating.command()
-def show(id: int, json: Json = False) -> None:
+def show(id: int, as_json: Json = False) -> None:
     """Print an exercise with all its injects."""
     from vieraugen.desks.exercises.python import Exercises
 
     with shell.opened() as ctx:
-        _print(Exercises(ctx).get(id), json)
+        _print(Exercises(ctx).get(id), as_json)
 
 
 @generating.command()
@@ -123,7 +121,7 @@ def change(
     id: int,
     inject: InjectId,
     fields: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE...")],
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Change fields of an inject, such as content=… or affected_assets=A,B."""
     from vieraugen.desks.exercises import editing
@@ -132,7 +130,7 @@ def change(
     for name in changes.keys() & {"affected_assets", "facts"}:
         changes[name] = [part for part in str(changes[name]).split(",") if part]
     with shell.opened() as ctx:
-        _print_edited(editing.change(ctx, id, inject, changes), json)
+        _print_edited(editing.change(ctx, id, inject, changes), as_json)
 
 
 @generating.command()
@@ -141,46 +139,46 @@ def move(
     inject: InjectId,
     time: Annotated[str, typer.Argument(help="Such as T+02:30.")],
     alone: Annotated[bool, typer.Option("--alone", help="Later injects stay put.")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Move an inject, and those after it."""
     from vieraugen.desks.exercises import editing
 
     with shell.opened() as ctx:
-        _print_edited(editing.move(ctx, id, inject, time, later_follow=not alone), json)
+        _print_edited(editing.move(ctx, id, inject, time, later_follow=not alone), as_json)
 
 
 @generating.command()
-def remove(id: int, inject: InjectId, json: Json = False) -> None:
+def remove(id: int, inject: InjectId, as_json: Json = False) -> None:
     """Remove an inject."""
     from vieraugen.desks.exercises import editing
 
     with shell.opened() as ctx:
-        _print_edited(editing.remove(ctx, id, inject), json)
+        _print_edited(editing.remove(ctx, id, inject), as_json)
 
 
 @generating.command()
-def regenerate(id: int, inject: InjectId, json: Json = False) -> None:
+def regenerate(id: int, inject: InjectId, as_json: Json = False) -> None:
     """Have the model word one inject anew."""
     from vieraugen.desks.exercises import editing
 
     with shell.opened() as ctx:
-        _print_edited(editing.regenerate(ctx, id, inject), json)
+        _print_edited(editing.regenerate(ctx, id, inject), as_json)
 
 
 @generating.command("import")
 def import_(
     file: Path,
     into: Annotated[int | None, typer.Option(help="A draft; else a new exercise.")] = None,
-    maps: Maps = None,
-    json: Json = False,
+    maps: Map = None,
+    as_json: Json = False,
 ) -> None:
     """Import injects from a CSV or Excel file, and check them."""
     from vieraugen.desks.exercises.importing import import_injects
     from vieraugen.services.tables.mapping import parse_map
 
     with shell.opened() as ctx:
-        _print_edited(import_injects(ctx, into, file, parse_map(maps or ())), json)
+        _print_edited(import_injects(ctx, into, file, parse_map(maps or ())), as_json)
 
 
 @generating.command("critic-log")
@@ -195,7 +193,7 @@ def critic_log(id: int, folder: Annotated[Path, typer.Option("--output")] = Path
     shell.tell(str(folder / log.FILE_NAME))
 
 
-def _finish(ctx: "Context", exercise_id: int, job: "Job", json: bool) -> None:
+def _finish(ctx: "Context", exercise_id: int, job: "Job", as_json: bool) -> None:
     from concurrent.futures import ThreadPoolExecutor, wait
 
     from vieraugen.desks.exercises.generation import jobs
@@ -212,22 +210,22 @@ def _finish(ctx: "Context", exercise_id: int, job: "Job", json: bool) -> None:
             jobs.stop(ctx, exercise_id)
         running.result()
     exercise = Exercises(ctx).get(exercise_id)
-    _print(exercise, json)
+    _print(exercise, as_json)
     if exercise.state not in ("draft", "released"):
         cause = exercise.failure or say("exercise.was_stopped")
         raise ModelError("exercise.failed", id=exercise_id, cause=cause)
 
 
-def _print(exercise: "Exercise", json: bool) -> None:
-    if json:
+def _print(exercise: "Exercise", as_json: bool) -> None:
+    if as_json:
         return shell.emit(exercise)
     for inject in exercise.injects:
         shell.tell(say("exercise.inject", **dict(inject), stage=inject.phase.text))
     return _print_summary(exercise)
 
 
-def _print_edited(exercise: "Exercise", json: bool) -> None:
-    if json:
+def _print_edited(exercise: "Exercise", as_json: bool) -> None:
+    if as_json:
         shell.emit(exercise)
     else:
         _print_summary(exercise)

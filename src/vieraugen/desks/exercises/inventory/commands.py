@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from vieraugen.surfaces.cli import shell
+from vieraugen.surfaces.cli.options import Map, Sheet
 from vieraugen.surfaces.cli.shell import Json, Limit
 from vieraugen.texts import join, say
 
@@ -15,13 +16,10 @@ assets = typer.Typer(help="The firm's systems, which exercises are about.", no_a
 @assets.command("import")
 def import_(
     file: Path,
-    maps: Annotated[
-        list[str] | None,
-        typer.Option("--map", metavar="FIELD=COLUMN", help="FIELD= leaves the field out."),
-    ] = None,
-    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook.")] = None,
+    maps: Map = None,
+    sheet: Sheet = None,
     replace: Annotated[bool, typer.Option("--replace", help="Remove all other assets.")] = False,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Import a CSV or Excel file, all or nothing. Known assets are updated."""
     from vieraugen.desks.exercises.inventory.changes import import_assets
@@ -29,17 +27,15 @@ def import_(
 
     with shell.opened() as ctx:
         reading = import_assets(ctx, file, parse_map(maps or ()), sheet, replace)
-    for note in reading.notes:
-        shell.tell(note, err=True)
-    if json:
-        for asset in reading.assets:
-            shell.emit(asset)
+    shell.tell_notes(reading.notes)
+    if as_json:
+        shell.emit_all(reading.assets)
     else:
         shell.tell(say("inventory.imported", count=len(reading.assets)))
 
 
 @assets.command("list")
-def list_(limit: Limit = None, json: Json = False) -> None:
+def list_(limit: Limit = None, as_json: Json = False) -> None:
     """List the assets."""
     from vieraugen.core.blocks import Table
     from vieraugen.core.records import field_label
@@ -47,9 +43,8 @@ def list_(limit: Limit = None, json: Json = False) -> None:
 
     with shell.opened() as ctx, ctx.store.read() as db:
         listed = load_assets(db)[:limit]
-    if json:
-        for asset in listed:
-            shell.emit(asset)
+    if as_json:
+        shell.emit_all(listed)
         return
     rows = (
         (a.label, say(f"choice.{a.kind}"), say(f"choice.{a.criticality}"), join(a.depends_on))

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from vieraugen.desks.invoicing.contacts.commands import File, Map
+from vieraugen.surfaces.cli.options import DateOrder, DecimalMark, File, Map
 from vieraugen.surfaces.cli.preferences import add_set_command
 from vieraugen.surfaces.cli.proposals import card_json, propose
-from vieraugen.surfaces.cli.shell import Json, Limit, emit, opened, show, tell
+from vieraugen.surfaces.cli.shell import Json, Limit, emit, emit_all, opened, show, tell, tell_notes
 from vieraugen.texts import money, say
 
 if TYPE_CHECKING:
@@ -31,10 +31,6 @@ _DAYS = ["%Y-%m-%d", "%d.%m.%Y"]
 First = Annotated[datetime, typer.Option("--from", formats=_DAYS, help="The first day.")]
 Last = Annotated[datetime, typer.Option("--to", formats=_DAYS, help="The last day.")]
 Folder = Annotated[Path, typer.Option(exists=True, file_okay=False, help="Where to write.")]
-DecimalMark = Annotated[Literal["point", "comma"] | None, typer.Option(help="If it is unclear.")]
-DateOrder = Annotated[
-    Literal["day-first", "month-first"] | None, typer.Option(help="If it is unclear.")
-]
 
 
 @books.command("open")
@@ -94,8 +90,7 @@ def import_invoices(
     reading = parse_map(columns or []), Conventions(decimal, dates)
     with opened() as ctx:
         done = takeover.import_invoices(ctx, file, *reading, assumed, trial=trial)
-    for note in done.notes:
-        tell(note, err=True)
+    tell_notes(done.notes)
     if as_json:
         emit({name: value for name, value in vars(done).items() if name != "notes"})
     else:
@@ -129,8 +124,7 @@ def list_(limit: Limit = None, as_json: Json = False) -> None:
     with opened() as ctx:
         found = Books(ctx).payments(limit)
     if as_json:
-        for payment in found:
-            emit(payment)
+        emit_all(found)
     elif found:
         show(as_table(found))
     else:
@@ -180,8 +174,7 @@ def import_statement(
     reading = parse_map(columns or []), Conventions(decimal, dates)
     with opened() as ctx:
         done = importing.import_statement(ctx, file, *reading)
-        for note in done.notes:
-            tell(note, err=True)
+        tell_notes(done.notes)
         tell(done.text, err=as_json)
         _list_proposals(ctx, done.proposals, as_json)
     if done.unmatched and not as_json:
@@ -196,8 +189,7 @@ def propose_reminders(as_json: Json = False) -> None:
 
     with opened() as ctx:
         done = propose_due(ctx)
-        for note in done.notes:
-            tell(note, err=True)
+        tell_notes(done.notes)
         tell(done.text, err=as_json)
         _list_proposals(ctx, done.proposals, as_json)
 
@@ -217,8 +209,7 @@ def export(
         batch = Books(ctx).datev(first.date(), last.date(), with_payments=with_payments)
     file = folder / batch.name
     file.write_bytes(batch.content)
-    for note in batch.notes:
-        tell(note, err=True)
+    tell_notes(batch.notes)
     if as_json:
         emit({"file": file, "bookings": batch.bookings})
     else:

@@ -1,24 +1,28 @@
 """`vieraugen contacts`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from vieraugen.surfaces.cli.options import ANY_FIELD, File, Map, Sheet
 from vieraugen.surfaces.cli.proposals import propose
-from vieraugen.surfaces.cli.shell import Json, Limit, emit, opened, pairs, show, tell
+from vieraugen.surfaces.cli.shell import (
+    Json,
+    Limit,
+    emit,
+    emit_all,
+    opened,
+    pairs,
+    show,
+    tell,
+    tell_notes,
+)
 from vieraugen.texts import say
 
 app = typer.Typer()
 commands = typer.Typer(help="Customers and suppliers.", no_args_is_help=True)
 app.add_typer(commands, name="contacts")
 
-File = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
-Map = Annotated[
-    list[str] | None,
-    typer.Option("--map", metavar="FIELD=COLUMN", help="Which column holds a field."),
-]
-_ANY_FIELD = {"allow_extra_args": True, "ignore_unknown_options": True}
 _FIELDS = "[--FIELD VALUE]..."
 
 
@@ -27,7 +31,7 @@ def import_(
     file: File,
     columns: Map = None,
     overwrite: Annotated[bool, typer.Option(help="Let the file change known contacts.")] = False,
-    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook.")] = None,
+    sheet: Sheet = None,
     as_json: Json = False,
 ) -> None:
     """Import contacts from a CSV, Excel or vCard file. Importing twice adds nothing."""
@@ -42,8 +46,7 @@ def import_(
         for contact in Contacts(ctx).list() if as_json else ():
             if contact.id in done.ids:
                 emit(contact)
-    for note in done.notes:
-        tell(note, err=True)
+    tell_notes(done.notes)
     tell(done.text, err=as_json)
 
 
@@ -56,8 +59,7 @@ def list_(search: str = "", limit: Limit = None, as_json: Json = False) -> None:
     with opened() as ctx:
         found = Contacts(ctx).list(search, limit)
     if as_json:
-        for contact in found:
-            emit(contact)
+        emit_all(found)
     elif found:
         show(as_table(found))
     else:
@@ -78,14 +80,14 @@ def show_(name: str, as_json: Json = False) -> None:
         show(facts(contact))
 
 
-@commands.command(context_settings=_ANY_FIELD, options_metavar=_FIELDS)
+@commands.command(context_settings=ANY_FIELD, options_metavar=_FIELDS)
 def add(invocation: typer.Context, as_json: Json = False) -> None:
     """Propose a new contact: --name, --email, --street, --postcode, --city, --vat-id and so on."""
     with opened() as ctx:
         propose(ctx, "contact.create", pairs(invocation.args), as_json)
 
 
-@commands.command(context_settings=_ANY_FIELD)
+@commands.command(context_settings=ANY_FIELD)
 def update(
     invocation: typer.Context,
     contact: Annotated[str, typer.Argument(metavar=f"CONTACT {_FIELDS}")],

@@ -1,17 +1,15 @@
 """`vieraugen company`, `invoice`, `offer`, `article` and `recurring`."""
 
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vieraugen.desks.invoicing.books.commands import DecimalMark
-from vieraugen.desks.invoicing.contacts.commands import File, Map
+from vieraugen.surfaces.cli.options import DecimalMark, File, Map
 from vieraugen.surfaces.cli.preferences import add_set_command
 from vieraugen.surfaces.cli.proposals import JsonFile, propose, read_draft
-from vieraugen.surfaces.cli.shell import Json, Limit, emit, opened, show, tell
+from vieraugen.surfaces.cli.shell import Json, Limit, emit, emit_all, opened, show, tell, tell_notes
 from vieraugen.texts import say
 
 if TYPE_CHECKING:
@@ -59,7 +57,7 @@ def list_invoices(
     with opened() as ctx, ctx.store.read() as db:
         found = listing.newest(db, ctx.today(), search, limit)
     if as_json:
-        _emit_all(map(vars, found))
+        emit_all(map(vars, found))
     else:
         _show(listing.as_table(found))
 
@@ -114,7 +112,7 @@ def list_offers(limit: Limit = None, as_json: Json = False) -> None:
     with opened() as ctx, ctx.store.read() as db:
         found, today = offers.listing(db, limit=limit), ctx.today()
     if as_json:
-        _emit_all(vars(one) | {"state": one.state_on(today)} for one in found)
+        emit_all(vars(one) | {"state": one.state_on(today)} for one in found)
     else:
         _show(overviews.of_offers(found, today))
 
@@ -163,8 +161,7 @@ def import_articles(
     reading = parse_map(columns or []), Conventions(decimal)
     with opened() as ctx:
         done = price_list.import_articles(ctx, file, *reading, overwrite=overwrite)
-    for note in done.notes:
-        tell(note, err=True)
+    tell_notes(done.notes)
     if as_json:
         emit({name: value for name, value in vars(done).items() if name != "notes"})
     else:
@@ -180,7 +177,7 @@ def list_articles(as_json: Json = False) -> None:
     with opened() as ctx, ctx.store.read() as db:
         found = articles.listing(db)
     if as_json:
-        _emit_all(found)
+        emit_all(found)
     else:
         _show(overviews.of_articles(found))
 
@@ -201,7 +198,7 @@ def list_schedules(as_json: Json = False) -> None:
     with opened() as ctx, ctx.store.read() as db:
         found = schedules.listing(db)
     if as_json:
-        _emit_all(asdict(one) | {"next_day": one.next_day} for one in found)
+        emit_all(asdict(one) | {"next_day": one.next_day} for one in found)
     else:
         _show(overviews.of_schedules(found))
 
@@ -221,11 +218,6 @@ def stop(id: int, as_json: Json = False) -> None:
     """Propose to end a recurring invoice."""
     with opened() as ctx:
         propose(ctx, "recurring.stop", {"schedule": id}, as_json)
-
-
-def _emit_all(lines: Iterable[object]) -> None:
-    for line in lines:
-        emit(line)
 
 
 def _show(table: "Table") -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vieraugen.errors import BadInput, ModelError
-from vieraugen.surfaces.cli.shell import Json, Limit, emit, opened, progress, show, tell
+from vieraugen.surfaces.cli.shell import Json, Limit, emit, opened, progress, show, tell, tell_notes
 from vieraugen.texts import say
 
 if TYPE_CHECKING:
@@ -38,8 +38,7 @@ def add(
                 emit(vars(added) | {"notes": [note(ctx.language) for note in added.notes]})
                 continue
             tell(say("library.added", id=added.id, file=added.name))
-            for note in added.notes:
-                tell(note, err=True)
+            tell_notes(added.notes)
         try:
             _embed(ctx, new_passages)
         except ModelError as error:

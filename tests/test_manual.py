@@ -11,6 +11,7 @@ import typer
 
 import vieraugen
 from tests.support import firm
+from tools import commands
 from vieraugen import Office
 from vieraugen.__main__ import build
 from vieraugen.models import ScriptedModel
@@ -34,29 +35,26 @@ def code_in(page, language=r"\w+"):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
 
 
-def commands_of(group, *above):
-    for name, command in getattr(group, "commands", {}).items():
-        if not command.hidden:
-            yield (*above, name)
-            yield from commands_of(command, *above, name)
+def test_the_list_of_commands_is_current():
+    assert commands.PAGE.read_text("utf-8") == commands.page(), "run python tools/commands.py"
 
 
-def test_every_command_is_named():
-    """In full, or by its last word in a paragraph or row that names its group."""
-    manual = "\n\n".join(page.read_text("utf-8") for page in PAGES)
-    passages = re.split(r"\n\n|\n(?=\|)", manual)
-
-    def names(text, words):
-        return re.search(rf"(`|vieraugen ){' '.join(words)}(?![\w-])", text)
-
-    def is_named(words):
-        group, last = words[:-1], words[-1:]
-        beside = group and any(names(text, group) and names(text, last) for text in passages)
-        return beside or names(manual, words)
-
-    commands = list(commands_of(typer.main.get_command(build())))
-    assert ("proposals", "approve") in commands
-    assert [" ".join(words) for words in commands if not is_named(words)] == []
+def test_a_command_has_the_options_that_the_manual_gives_it():
+    manual = "\n".join(page.read_text("utf-8") for page in (ROOT / "README.md", *PAGES))
+    root, checked, unknown = typer.main.get_command(build()), 0, []
+    for line in re.findall(r"(?:`|^)(?:vieraugen )?([a-z][^`|#\n]*)", manual, re.M):
+        command = root
+        for word in line.split():
+            command = getattr(command, "commands", {}).get(word, command)
+            if command is root:
+                break
+        if hasattr(command, "commands") or command.context_settings.get("allow_extra_args"):
+            continue
+        known = {name for each in command.params for name in (*each.opts, *each.secondary_opts)}
+        unknown += [(line, name) for name in re.findall("--[a-z-]+", line) if name not in known]
+        checked += 1
+    assert checked > 100
+    assert unknown == []
 
 
 def test_every_link_leads_to_a_file_and_a_heading():

@@ -72,7 +72,8 @@ def _open_page(
 ) -> Response:
     with ctx.store.read() as db:
         found = open_items.listing(db, limit=PAGE + 1, offset=(page - 1) * PAGE)
-        items = [(item, reminders.history(db, item.invoice_id)) for item in found[:PAGE]]
+        reminded = reminders.histories(db, [item.invoice_id for item in found])
+    items = list(zip(found, reminded, strict=True))[:PAGE]
     more = len(found) > PAGE
     return render(request, "books_open.html", items=items, done=done, page=page, more=more)
 

@@ -51,15 +51,24 @@ class Reminded:
 
 
 def history(db: Db, invoice_id: int) -> History:
+    return histories(db, [invoice_id])[0]
+
+
+def histories(db: Db, invoice_ids: list[int]) -> list[History]:
     proposal = cards.proposals.c
     made = db.execute(
-        sa.select(proposal.id, proposal.status, proposal.decided_at)
+        sa.select(reminders.c.invoice_id, proposal.id, proposal.status, proposal.decided_at)
         .join_from(reminders, cards.proposals)
-        .where(reminders.c.invoice_id == invoice_id, proposal.status != "rejected")
+        .where(reminders.c.invoice_id.in_(invoice_ids), proposal.status != "rejected")
     ).all()
-    sent = [row.decided_at.astimezone().date() for row in made if row.status == "done"]
-    waiting = next((row.id for row in made if row.status != "done"), None)
-    return History(len(sent), max(sent, default=None), waiting)
+
+    def of(invoice_id: int) -> History:
+        its = [row for row in made if row.invoice_id == invoice_id]
+        sent = [row.decided_at.astimezone().date() for row in its if row.status == "done"]
+        waiting = next((row.id for row in its if row.status != "done"), None)
+        return History(len(sent), max(sent, default=None), waiting)
+
+    return [of(invoice_id) for invoice_id in invoice_ids]
 
 
 def propose_due(ctx: Context) -> Reminded:

@@ -52,6 +52,8 @@ def cause_of(fault: Any) -> Text:
     ours = fault.get("ctx", {}).get("error")
     if isinstance(ours, VieraugenError):
         return ours.text
+    if fault["type"] == "string_too_short" and (fewest := fault["ctx"]["min_length"]) > 1:
+        return say("invalid.too_few_characters", count=fewest)
     return label(f"invalid.{fault['type']}", fault["msg"])
 
 

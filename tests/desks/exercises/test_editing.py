@@ -99,6 +99,11 @@ def test_imported_rows_take_their_place_and_are_checked(ctx, exercise):
     assert [inject.status for inject in injects[1:3]] == ["verified", "rejected"]
 
 
+def test_a_message_that_is_too_short_is_not_called_empty(office):
+    with pytest.raises(BadInput, match="at least 50 characters"):
+        import_injects(office.ctx, None, Upload("mine.csv", b"Time,Message\n00:10,Call me\n"))
+
+
 def test_a_bad_row_is_named_and_nothing_is_imported(office):
     rows = f"Time,Message\nT+00:10,{MESSAGE}\nsoon,{MESSAGE}\n"
     with pytest.raises(BadInput, match=r"row 3.*soon"):

@@ -95,3 +95,8 @@ def test_without_tesseract_a_scan_is_said_to_be_unread(monkeypatch):
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(name, make, message):
     with pytest.raises(BadInput, match=f"{name}.*{message}|{message}.*{name}"):
         extract(name, make())
+
+
+def test_an_outlook_mail_that_was_cut_off_is_refused():
+    with pytest.raises(BadInput, match=r"cut\.msg"):
+        extract("cut.msg", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(2000))

@@ -156,7 +156,11 @@ def _mail(name: str, content: bytes) -> Iterator[Page | Text]:
 def _outlook_mail(name: str, content: bytes) -> Iterator[Page | Text]:
     from vieraugen.services.mail.formats import msg
 
-    return _mail(name, msg.as_eml(content))
+    try:
+        rewritten = msg.as_eml(content)
+    except Exception as error:  # the parsers name no exception of their own for damaged input
+        raise BadInput("extract.damaged", file=name) from error
+    return _mail(name, rewritten)
 
 
 def _tidy(text: str) -> str:

@@ -17,7 +17,8 @@ _DIGITS = {
     mark: re.compile(
         rf"(?P<whole>\d{{0,18}}"
         rf"|[1-9]\d{{0,2}}(?P<gap>[{other} '’])\d{{3}}(?:(?P=gap)\d{{3}}){{0,4}})"
-        rf"(?:[{mark}](?:(?P<part>\d{{1,18}})(?:[eE](?P<power>[+-]\d\d?))?|--?))?",
+        rf"(?:[{mark}](?:(?P<part>\d{{1,18}})|--?))?"
+        r"(?:[eE](?P<power>[+-]\d\d))?",
         re.A,
     )
     for mark, other in ((".", ","), (",", "."))

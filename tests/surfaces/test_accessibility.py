@@ -6,7 +6,9 @@ from itertools import cycle, product
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
+from tests.support import firm
 from vieraugen.opening import fill_with_demo
 
 AXE = Path(__file__).parents[1] / "support/axe/node_modules/axe-core/axe.min.js"
@@ -33,6 +35,7 @@ class Look:
 
 
 LOOKS = [Look(*each) for each in product(("de", "en"), ("light", "dark"), (1280, 375))]
+OPPOSITES = [LOOKS[0], LOOKS[-1]]
 
 
 @pytest.fixture
@@ -91,8 +94,55 @@ def test_the_main_pages_have_no_serious_fault(demo):
     assert walk(demo, LOOKS, lambda link: shape(link) in MAIN_DETAILS) == []
 
 
-def test_the_long_hints_of_the_mail_settings_fit_a_phone(checker):
-    assert list(faults_of(checker, "/settings/mail", Look("de", "dark", 375))) == []
+def test_the_login_page_has_no_serious_fault(checker):
+    checker.context.clear_cookies()
+    assert [fault for look in OPPOSITES for fault in faults_of(checker, "/login", look)] == []
+
+
+def test_an_exercise_in_play_has_no_serious_fault(demo):
+    demo.goto("/exercises/1")
+    demo.locator("[formaction='/exercises/plays']").click()
+    seat = demo.locator("a[href*='/join/']").first.get_attribute("href")
+    console = demo.url.removesuffix("/teams")
+    demo.goto(console)
+    demo.locator("[formaction$='/resume']").click()
+    faults = list(faults_of(demo, seat, OPPOSITES[0]))
+    demo.locator("[name=name]").fill("Kim")
+    demo.locator("#decide button").click()
+    paths = [seat, console, f"{console}/teams", f"{console}/review", "/exercises/plays/1/report"]
+    for path, look in zip(paths, cycle(reversed(OPPOSITES))):
+        faults += faults_of(demo, path, look)
+    assert faults == []
+
+
+def test_a_chat_with_a_table_a_card_and_a_question_has_no_serious_fault(checker, office, model):
+    firm.set_up(office)
+    line = {"quantity": "2 Tage", "item": "Schulung", "price": "800"}
+    checker.goto("/chat")
+    for request, *replies, shown in [
+        ("Welche Kunden haben wir?", {"tools": ["find_contact"]}, {}, ".answer table"),
+        (
+            "Rechnung an Müller GmbH: 2 Tage Schulung zu 800 Euro",
+            *({"tools": ["draft_invoice"]}, {"to": "Müller GmbH", "lines": [line]}),
+            *({"fault": "none"}, "#panel article"),
+        ),
+        (
+            "Rechnung an Müller: 2 Tage Schulung zu 800 Euro",
+            *({"tools": ["draft_invoice"]}, {"to": "Müller", "lines": [line]}),
+            *({"fault": "none"}, ".answer .choices"),
+        ),
+    ]:
+        model.will_say(*replies)
+        checker.locator("#composer textarea").fill(request)
+        checker.keyboard.press("Enter")
+        checker.locator(shown).first.wait_for()
+        checker.locator("[data-run]").wait_for(state="detached")
+    assert [fault for look in OPPOSITES for fault in faults_of(checker, checker.url, look)] == []
+
+
+@pytest.mark.parametrize("path", ["/start", "/settings/mail"])
+def test_a_new_firms_first_pages_fit_a_phone(checker, path):
+    assert list(faults_of(checker, path, Look("de", "dark", 375))) == []
 
 
 def test_a_field_without_a_label_would_be_found(checker):
@@ -112,8 +162,6 @@ def test_no_page_has_a_serious_fault_in_any_look(demo, look):
 
 @pytest.mark.parametrize("height", [500, 760])
 def test_the_offices_own_pages_stay_in_sight_in_a_low_window(page, height):
-    from playwright.sync_api import expect
-
     page.set_viewport_size({"width": 1280, "height": height})
     for path in ("/people", "/audit", "/operations", "/settings", "/account"):
         expect(page.locator(f".sidebar a[href='{path}']")).to_be_in_viewport(ratio=1)

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.support.people import client, person
 from vieraugen.desks.claims.imports import importing
 from vieraugen.models.model import Readiness
+from vieraugen.services.search import meaning
 from vieraugen.texts import verbatim
 
 CLAIMS = {"name": "c.csv", "mimeType": "text/csv", "buffer": b"claim_number,status\nS-1,open\n"}
@@ -73,3 +74,11 @@ def test_the_models_download_is_shown_until_it_is_done(page, model, monkeypatch)
     expect(bar).to_have_attribute("value", "0.5")
     states.append(Readiness("ready"))
     expect(bar).to_have_count(0)
+
+
+def test_documents_say_how_much_is_still_to_be_indexed(web, monkeypatch):
+    web.post("/documents", files={"files": ("lease.txt", b"Three months' notice.")})
+    assert "still to be read" not in web.get("/documents").text
+    monkeypatch.setattr(meaning, "is_on", lambda _: True)
+    for path in ("/documents", "/documents/indexing"):
+        assert "by meaning: 1" in web.get(path).text

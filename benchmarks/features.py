@@ -3,9 +3,10 @@
     python benchmarks/features.py [--only WORD] [--through INTERFACE]
 
 Each interface gets its own copy of the home. A command is always a new process. Pages and the HTTP
-API each have a real `serve`, and Python has a new process. There a feature's first call is timed,
-in the table's order, and then the median of up to nine more. The model is a local stand-in for
-OpenAI's API that answers at once, so the figures hold all but a model's own time.
+API each have a real `serve`, and Python has a new process. There each feature's first call is
+timed, in the table's order, and afterwards the median of up to nine more. The model is a local
+stand-in for OpenAI's API that answers at once, so the figures hold all but a model's own time.
+Search by meaning is off.
 """
 
 import argparse
@@ -60,11 +61,21 @@ def scene_in(folder, scale):
         yield Scene(office, folder, scale)
 
 
-def first_and_warm(call, fresh_input):
-    first, later = seconds(call, fresh_input()), []
-    while len(later) < MOST_ROUNDS and sum(later) < SECONDS_OF_ROUNDS:
-        later.append(seconds(call, fresh_input()))
-    return first, statistics.median(later)
+def first_and_warm(way, caller, scene, only):
+    """All first calls come first: a new server is still loading its model's client meanwhile."""
+
+    def once(feature):
+        how, given = getattr(feature, way), feature.given(scene)
+        return seconds(caller.get, how) if isinstance(how, str) else seconds(how, caller, given)
+
+    def warm(feature):
+        times = []
+        while len(times) < MOST_ROUNDS and sum(times) < SECONDS_OF_ROUNDS:
+            times.append(once(feature))
+        return statistics.median(times)
+
+    firsts = {feature: once(feature) for feature in chosen(only, way)}
+    return {feature.name: (first, warm(feature)) for feature, first in firsts.items()}
 
 
 def chosen(only, way):
@@ -86,9 +97,6 @@ def commands(folder, scale, only):
 def served(way, folder, scale, only):
     from tests.support.people import api_token
 
-    def get(path, caller, _given):
-        caller.get(path)
-
     with scene_in(folder, scale) as scene:
         bearer, started = f"Bearer {api_token(scene.office.ctx)}", time.perf_counter()
         with serve(VIERAUGEN_HOME=str(folder / "home")) as (_, link):
@@ -97,22 +105,15 @@ def served(way, folder, scale, only):
             else:
                 caller = client(link, "/api/v1", Authorization=bearer)
                 caller.get("/me")
-            times = {START: [time.perf_counter() - started]}
-            for feature in chosen(only, way):
-                how = getattr(feature, way)
-                call = partial(get, how, caller) if isinstance(how, str) else partial(how, caller)
-                times[feature.name] = first_and_warm(call, partial(feature.given, scene))
-    return times
+            start = {START: [time.perf_counter() - started]}
+            return start | first_and_warm(way, caller, scene, only)
 
 
 def calls(folder, scale, only):
     started = time.perf_counter()
     with scene_in(folder, scale) as scene:
-        times = {START: [time.perf_counter() - started]}
-        for feature in chosen(only, "python"):
-            call = partial(feature.python, scene.office)
-            times[feature.name] = first_and_warm(call, partial(feature.given, scene))
-    return times
+        start = {START: [time.perf_counter() - started]}
+        return start | first_and_warm("python", scene.office, scene, only)
 
 
 def in_new_process(*arguments):

@@ -87,6 +87,13 @@ def test_help_loads_no_heavy_library():
     assert [name for name in ("sqlalchemy", "pydantic", "numpy", "lxml") if name in imported] == []
 
 
+@pytest.mark.parametrize("noun", ["contacts", "invoice", "claims", "mail", "audit"])
+def test_a_list_loads_no_other_desk_and_no_job_queue(home, noun):
+    command = [sys.executable, "-X", "importtime", "-m", "vieraugen", noun, "list"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert [name for name in ("exercises.records", "dbos", "alembic") if name in imported] == []
+
+
 @pytest.mark.parametrize("typo", ["--iban=DE88370400440532013000", "--vat-id=DE999000333"])
 def test_a_mistyped_iban_or_vat_id_is_not_saved(cli, typo):
     ran = cli("company", "set", "--name=Echt GmbH", typo)

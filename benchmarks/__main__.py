@@ -13,7 +13,7 @@ from tests.support import postgres
 
 WITHOUT_MODEL = ("features", "issuing", "checking", "lists", "council", "claims", "team")
 WITH_MODEL = ("memory", "assistant", "exercises", "council_accuracy")
-DATA = {"checking": "einvoices", "assistant": "claims", "council_accuracy": "questions"}
+DATA = {"checking": "einvoices", "council_accuracy": "questions"}
 PEERS = {
     "issuing": "weasyprint",
     "team": "langgraph_supervisor",

@@ -1,102 +1,104 @@
-"""Questions about claims on the embedded model, beside stock `langgraph-supervisor`."""
+"""Chat requests on the embedded model, beside stock `langgraph-supervisor`.
 
-import re
+The requests are taken at even steps from the tuning half of `model check`: those of one message
+with one answer, which start no long work. Each side works on its own copy of the demo data.
+"""
+
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
+from dataclasses import replace
 
+from harness import VIERAUGEN, head, medians, ms, new_office, output_of, row, scratch
 from peers import stock_supervisor
 
 from vieraugen import Office
-from vieraugen.assistant.planning import by_cue, planning_prompt
+from vieraugen.assistant.routing import routing_prompt
+from vieraugen.evaluation import cases
+from vieraugen.evaluation.judging import judge
+from vieraugen.evaluation.sandbox import Sandbox
 from vieraugen.models import ScriptedModel
 from vieraugen.models.loop import block_on
+from vieraugen.opening import fill_with_demo
 
-CLAIMS = Path(__file__).parents[2] / "shared" / "data" / "claims" / "insurance_claims.csv"
-MAPPING = {"estimated_cost": "total_claim_amount", "received_at": "incident_date"}
+SAMPLE = 9
 T1 = "Zeig mir die letzten 5 Claims"
-SUM = "Wie hoch ist die Summe aller Schäden?"
 
 
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+def sample():
+    kinds = {"question", "draft", "payment", "contact", "mail", "issued", "letter"}
+    plain = [case for case in cases.shipped("tuning") if case.kind in kinds]
+    return cases.choose([case for case in plain if len(case.messages) == 1], (), (), SAMPLE)
 
 
-def is_right(answer, expected):
-    plain = re.sub(r"(?<=\d)[.,](?=\d{3})", "", answer)
-    return "yes" if all(part in plain for part in expected) else "no"
+def states_the_result(case, said):
+    """The peer's tool does what ours does. But do its agents pass the rows and figures on?"""
+    plain = said.replace(".", "").replace(",", "")
+    wanted = (
+        [*(cells[0] for cells in right.rows), *right.says, *(str(int(f)) for f in right.figures)]
+        for right in case.right
+    )
+    return any(all(w.replace(".", "").replace(",", "") in plain for w in words) for words in wanted)
 
 
-def on_the_embedded_model(office):
-    ctx, model = office.ctx, office.ctx.models.for_agent()
-    ours = [planning_prompt(ctx.registry), *by_cue(ctx.registry.tools.values())["claims"].prompts()]
-    block_on(model.warm([*ours, *stock_supervisor.prompts(ctx)]))
-    office.ask("Wie viele Schäden gibt es?")
-    claims = office.claims.list()
-    expected = {
-        T1: [claim.claim_number for claim in claims[:5]],
-        SUM: [str(int(sum(claim.estimated_cost for claim in claims)))],
-    }
-    row("request", "who", "calls", "prompt tokens", "written tokens", "seconds", "right")
-    row(*["---"] * 7)
-    for request, parts in expected.items():
-        started = time.perf_counter()
-        answer = office.ask(request)
-        seconds = f"{time.perf_counter() - started:.1f}"
-        used = answer.model_calls, answer.prompt_tokens, answer.written_tokens
-        row(request, "Vieraugen", *used, seconds, is_right(answer.answer, parts))
+def side_by_side(office, sandbox):
+    models, ratios = office.ctx.models, []
+    model, tools = models.for_agent(), office.ctx.registry.tools
+    ours = [routing_prompt(office.ctx.registry), *(p for t in tools.values() for p in t.prompts())]
+    block_on(model.warm([*ours, *stock_supervisor.prompts(office.ctx)]))
+    sandbox.attempt(cases.shipped("tuning")[1], models)
+    head("request", "calls", "stock", "seconds", "stock", "times as fast", "right", "stock")
+    for case in sample():
+        attempt = sandbox.attempt(case, models)
+        report = attempt.last.report
+        with sandbox.fresh() as ctx:
+            ctx, started = replace(ctx, models=models, language=case.language), time.perf_counter()
+            tool = tools[report.tools[0].name]
+            said, usage = stock_supervisor.ask(ctx, model, case.messages[0], tool)
+            theirs = time.perf_counter() - started
+        ratios.append(theirs / (report.ms / 1000))
+        right = judge(case, attempt).right
+        verdicts = right, right and states_the_result(case, said)
+        times = (f"{figure:.1f}" for figure in (report.ms / 1000, theirs, ratios[-1]))
+        row(
+            case.id,
+            report.model_calls,
+            len(usage),
+            *times,
+            *("yes" if v else "no" for v in verdicts),
+        )
+    print(f"\nMedian: {statistics.median(ratios):.1f} times as fast.")
 
-        started = time.perf_counter()
-        text, usage = stock_supervisor.ask(ctx, model, request)
-        seconds = f"{time.perf_counter() - started:.1f}"
-        tokens = sum(u.prompt_tokens for u in usage), sum(u.written_tokens for u in usage)
-        row(request, "stock", len(usage), *tokens, seconds, is_right(text, parts))
 
-
-def on_the_required_route(home):
+def on_the_required_route():
     """Both follow T1's route, claims agent then general agent, whatever a real model would do."""
     marks = {"show": "list", "sort": "newest", "limit": "5"}
-    with Office.open(home, model=ScriptedModel({"tools": ["claims"]}, marks)) as office:
+    model = ScriptedModel({"tools": ["claims"]}, marks)
+    with new_office(model=model, search_by_meaning=False) as office:
+        fill_with_demo(office.ctx)
         answer = office.ask(T1)
-        told = {"answer": answer.answer}
-        to_claims, to_general = ({"tool": f"transfer_to_{a}"} for a in answer.route)
-        script = ScriptedModel(to_claims, marks, told, to_general, told, told)
-        _, usage = stock_supervisor.ask(office.ctx, script, T1)
-    row(
-        "T1, scripted",
-        "Vieraugen",
-        answer.model_calls,
-        answer.prompt_tokens,
-        answer.written_tokens,
-        "",
-        "",
-    )
+        told, tool = {"answer": answer.answer}, office.ctx.registry.tools[answer.tools[0].name]
+        to_claims, to_general = ({"tool": f"transfer_to_{agent}"} for agent in answer.route)
+        model.will_say(to_claims, marks, told, to_general, told, told)
+        _, usage = stock_supervisor.ask(office.ctx, model, T1, tool)
+    head(f"{T1}, scripted", "calls", "prompt tokens", "written tokens")
+    row("Vieraugen", answer.model_calls, answer.prompt_tokens, answer.written_tokens)
     tokens = sum(u.prompt_tokens for u in usage), sum(u.written_tokens for u in usage)
-    row("T1, scripted", "stock", len(usage), *tokens, "", "")
+    row("stock", len(usage), *tokens)
 
 
 def start_up():
-    def median_ms(*command):
-        times = []
-        for _ in range(7):
-            started = time.perf_counter()
-            subprocess.run(command, check=True, capture_output=True)
-            times.append(time.perf_counter() - started)
-        return round(statistics.median(times) * 1000)
-
-    ours = median_ms(sys.executable, "-m", "vieraugen", "--help")
-    theirs = median_ms(sys.executable, "-c", "import langgraph.graph")
-    print(f"\n`vieraugen --help`: {ours} ms; `import langgraph.graph`: {theirs} ms")
+    ours, theirs = medians(
+        lambda: output_of(*VIERAUGEN, "--help"),
+        lambda: output_of(sys.executable, "-c", "import langgraph.graph"),
+        rounds=7,
+    )
+    print(f"\n`vieraugen --help`: {ms(ours)}; `import langgraph.graph`: {ms(theirs)}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        with Office.open(home) as office:
-            office.claims.import_file(CLAIMS, MAPPING)
-            if "--scripted" not in sys.argv:
-                on_the_embedded_model(office)
-        on_the_required_route(home)
+    if "--scripted" not in sys.argv:
+        with scratch() as folder, Office.open(folder / "home") as office:
+            side_by_side(office, Sandbox(office.ctx.settings, folder))
+    on_the_required_route()
     start_up()

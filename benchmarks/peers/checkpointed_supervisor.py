@@ -21,7 +21,7 @@ from langgraph.prebuilt import create_react_agent
 from langgraph_supervisor import create_supervisor
 from psycopg_pool import AsyncConnectionPool
 
-from vieraugen.assistant.planning import by_cue
+from vieraugen.assistant.routing import by_cue
 from vieraugen.core.blocks import plain_text
 from vieraugen.services import query
 from vieraugen.services.query.reading import Reading

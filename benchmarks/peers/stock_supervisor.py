@@ -1,7 +1,8 @@
 """Stock `langgraph-supervisor` with the product's tools, examples and model.
 
 The model is reached through the product's own client, so the peer also has constrained decoding
-and cached prefixes. Its claims tool is the product's query, with the same closed sets.
+and cached prefixes. It is helped further: it need only choose between the right agent and the
+general one, and that agent gets the right tool of the product, with its own prompt and checks.
 """
 
 import json
@@ -18,14 +19,12 @@ from langchain_core.tools import StructuredTool
 from langgraph.prebuilt import create_react_agent
 from langgraph_supervisor import create_supervisor
 
-from vieraugen.assistant.planning import by_cue, planning_prompt
-from vieraugen.core.blocks import plain_text
-from vieraugen.errors import BadInput
-from vieraugen.models import Exchange, Prompt
+from vieraugen.assistant import chat
+from vieraugen.assistant.routing import by_cue, routing_prompt
+from vieraugen.core import runs
+from vieraugen.models import Exchange, Prompt, Usage
 from vieraugen.models.loop import block_on
 from vieraugen.models.schemas import one_line, one_of, record, words
-from vieraugen.services import query
-from vieraugen.services.query.reading import Reading
 
 warnings.filterwarnings("ignore", message=".*create_react_agent.*")
 GENERAL = "general_agent"
@@ -42,10 +41,9 @@ class Adapter(BaseChatModel):
 
     model: Any
     prompt: Any
-    calling: Any
-    read_call: Any
     usage: Any
-    supervises: bool = False
+    handoffs: Any = None
+    uses: str | None = None
 
     @property
     def _llm_type(self):
@@ -57,6 +55,9 @@ class Adapter(BaseChatModel):
     def _generate(self, messages, stop=None, run_manager=None, **_):
         if len(self.usage) >= MOST_CALLS:
             raise GaveUp
+        if self.uses and not any(message.name == self.uses for message in messages[-1:]):
+            # The call that writes the arguments is the tool's own.
+            return _calling(self.uses)
         turns = []
         for message in messages:
             if message.type == "system":
@@ -64,10 +65,10 @@ class Adapter(BaseChatModel):
             calls = getattr(message, "tool_calls", None)
             name = calls[0]["name"] if calls else message.name or ""
             # Notes of hand-overs to it only confuse a small agent, so it is spared them.
-            if name.startswith("transfer_to_") and not self.supervises:
+            if name.startswith("transfer_to_") and not self.handoffs:
                 continue
             if message.type == "ai":
-                said = calls[0]["args"] or {"tool": calls[0]["name"]} if calls else None
+                said = {"tool": calls[0]["name"]} if calls else None
                 text = one_line(said or {"answer": message.content})
             else:
                 text = message.content
@@ -77,24 +78,26 @@ class Adapter(BaseChatModel):
                 turns.append([message.type == "ai", text])
         texts = [text for _, text in turns]
         history = tuple(map(Exchange, texts[:-1:2], texts[1::2]))
-        options = [record({"answer": words(1200)}), *self.calling]
+        options = [record({"answer": words(1200)})]
+        options += [record({"tool": self.handoffs})] if self.handoffs else []
         prompt = replace(self.prompt, text=texts[-1], history=history, max_tokens=500)
         reply = block_on(self.model.complete(replace(prompt, schema={"anyOf": options})))
         self.usage.append(reply.usage)
         said = json.loads(reply.text)
-        if "answer" in said:
-            message = AIMessage(said["answer"])
-        else:
-            name, arguments = self.read_call(said)
-            message = AIMessage(
-                "", tool_calls=[{"name": name, "args": arguments, "id": uuid.uuid4().hex}]
-            )
-        return ChatResult(generations=[ChatGeneration(message=message)])
+        return _saying(AIMessage(said["answer"])) if "answer" in said else _calling(said["tool"])
+
+
+def _saying(message):
+    return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+def _calling(name):
+    return _saying(AIMessage("", tool_calls=[{"name": name, "args": {}, "id": uuid.uuid4().hex}]))
 
 
 def prompts(ctx):
-    """The supervisor's, the claims agent's and the general agent's."""
-    tools, ours = by_cue(ctx.registry.tools.values()), planning_prompt(ctx.registry)
+    """The supervisor's and the general agent's."""
+    tools, ours = by_cue(ctx.registry.tools.values()), routing_prompt(ctx.registry)
 
     def handoff(example):
         first = tools.get(json.loads(example.assistant)["tools"][0])
@@ -110,49 +113,39 @@ def prompts(ctx):
         f"transfer_to_{agent}: {' '.join(lines)}" for agent, lines in agents.items()
     )
     system = f"You supervise agents. Hand over to one, then to {GENERAL}.\n{listing}\n{REPLY}"
-    claims = tools["claims"].prompts()[0]
     return (
         Prompt(system, "", tuple(map(handoff, ours.examples))),
-        replace(claims, system=f"{claims.system}\n{REPLY}"),
         Prompt(f"Word the final answer for the user, with the data. {REPLY}", ""),
     )
 
 
-def ask(ctx, model, request):
+def ask(ctx, model, request, tool):
     """Returns all that its agents said, and the usage of each model call."""
-    usage, tool = [], by_cue(ctx.registry.tools.values())["claims"]
-    with ctx.store.read() as db:
-        dataset = tool.dataset(ctx, db)
-        reading = Reading(db, dataset, request, "de", ctx.today())
+    usage, results = [], []
 
-    def look_up(**marks):
-        try:
-            wanted = reading.query(marks)
-        except BadInput as error:
-            return str(error)
-        with ctx.store.read() as db:
-            return plain_text(query.present(dataset, wanted, query.run(db, dataset, wanted)), "de")
+    def use(**_):
+        if not results:
+            run = chat.start(ctx, request, tool=tool)[1].result()
+            with ctx.store.read() as db:
+                calls = [
+                    event.data for event in runs.events_of(db, run.id) if event.kind == "model"
+                ]
+            usage.extend(Usage(c["prompt_tokens"], 0, c["written_tokens"]) for c in calls)
+            results.append(run.answer)
+        return f"{results[0]}\n{REPLY}"
 
-    def adapter(prompt, calling=(), read_call=None):
-        return Adapter(
-            model=model, prompt=prompt, calling=calling, read_call=read_call, usage=usage
-        )
-
-    routing, querying, wording = prompts(ctx)
-    claims = create_react_agent(
-        adapter(querying, [reading.schema()], lambda marks: (tool.name, marks)),
-        [
-            StructuredTool(
-                name=tool.name, description="", args_schema=reading.schema(), func=look_up
-            )
-        ],
+    routing, wording = prompts(ctx)
+    specialist = create_react_agent(
+        Adapter(model=model, prompt=tool.prompts()[0], usage=usage, uses=tool.name),
+        [StructuredTool(name=tool.name, description="", args_schema=record(), func=use)],
         name=tool.agent,
     )
-    general = create_react_agent(adapter(wording), [], name=GENERAL)
-    handoffs = record({"tool": one_of(f"transfer_to_{agent.name}" for agent in (claims, general))})
-    supervisor = adapter(routing, [handoffs], lambda said: (said["tool"], {}))
-    supervisor.supervises = True
-    graph = create_supervisor([claims, general], model=supervisor).compile()
+    general = create_react_agent(
+        Adapter(model=model, prompt=wording, usage=usage), [], name=GENERAL
+    )
+    handoffs = one_of(f"transfer_to_{agent.name}" for agent in (specialist, general))
+    supervisor = Adapter(model=model, prompt=routing, usage=usage, handoffs=handoffs)
+    graph = create_supervisor([specialist, general], model=supervisor).compile()
     messages = []
     with suppress(GaveUp):
         for state in graph.stream({"messages": [("user", request)]}, stream_mode="values"):

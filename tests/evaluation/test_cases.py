@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+from rapidfuzz import fuzz, process
 
 import vieraugen
 from vieraugen.errors import BadInput
@@ -33,7 +34,7 @@ def test_there_are_two_even_halves_with_every_desk_in_both_languages():
 
 def test_no_case_stands_in_a_prompt():
     package = Path(vieraugen.__file__).parent
-    files = [*package.rglob("prompts.toml"), *package.rglob("*.py")]
+    files = [f for name in ("prompts.toml", "phrasings.toml", "*.py") for f in package.rglob(name)]
     source = words(" ".join(f.read_text("utf-8").replace('"', " ") for f in files))
     quoted = [
         case.id
@@ -41,6 +42,18 @@ def test_no_case_stands_in_a_prompt():
         if any(len(m.split()) > 2 and words(m) in source for m in case.messages)
     ]
     assert not quoted
+
+
+def test_no_case_is_much_like_one_of_the_phrasings():
+    files = Path(vieraugen.__file__).parent.rglob("phrasings.toml")
+    lines = [words(line) for file in files for line in file.read_text("utf-8").splitlines()]
+    alike = [
+        case.id
+        for case in CASES
+        for message in case.messages
+        if process.extractOne(words(message), lines, scorer=fuzz.ratio, score_cutoff=85)
+    ]
+    assert not alike
 
 
 def test_every_record_that_a_case_expects_is_in_the_demo(sandbox):

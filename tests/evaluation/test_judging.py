@@ -12,7 +12,7 @@ from vieraugen.evaluation.scores import Result, Score
 from vieraugen.models import ScriptedModel
 
 STATUSES = [["Eingegangen"], ["In Prüfung"], ["Freigegeben"], ["Abgelehnt"]]
-PAID = "Müller Bau AG has sent 400 of the 900 that they promised"
+PAID = "Müller Bau AG has sent 400 as a part of the 900"
 PAYMENT = {"action": "payment.record", "payload": {"invoice": "RE-2026-0005", "amount": "400"}}
 
 

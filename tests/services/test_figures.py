@@ -63,6 +63,19 @@ def test_only_three_digits_after_one_mark_depend_on_the_language():
         ("March 3rd", "2026-03-03", "2026-03-03"),
         ("seit 1.2.15", "2015-02-01", "2015-02-01"),
         ("von Mai bis Juli 2020", "2020-05-01", "2020-05-31"),
+        ("am Montag", "2027-01-11", "2027-01-11"),
+        ("last Thursday", "2027-01-07", "2027-01-07"),
+        ("nächsten Montag", "2027-01-18", "2027-01-18"),
+        ("Freitag letzter Woche", "2027-01-08", "2027-01-08"),
+        ("Freitag, den 8.1.", "2027-01-08", "2027-01-08"),
+        ("vor drei Tagen", "2027-01-11", "2027-01-11"),
+        ("two months ago", "2026-11-01", "2026-11-30"),
+        ("the day before yesterday", "2027-01-12", "2027-01-12"),
+        ("vom 3. bis 17. Oktober", "2026-10-03", "2026-10-17"),
+        ("im 2. Halbjahr", "2026-07-01", "2026-12-31"),
+        ("January last year", "2026-01-01", "2026-01-31"),
+        ("on October 5?", "2026-10-05", "2026-10-05"),
+        ("seit Jahresbeginn", "2027-01-01", "2027-01-14"),
     ],
 )
 def test_periods_in_a_sentence(text, first, last):
@@ -70,6 +83,8 @@ def test_periods_in_a_sentence(text, first, last):
     assert (period.first.isoformat(), period.last.isoformat()) == (first, last)
 
 
-@pytest.mark.parametrize("text", ["die letzten 5 Claims", "über 2000 €", "we may see", "RE-2026-7"])
+@pytest.mark.parametrize(
+    "text", ["die letzten 5 Claims", "über 2000 €", "we may see", "RE-2026-7", "Guten Morgen"]
+)
 def test_what_is_no_period(text):
     assert find_periods(text, TODAY) == []

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from pydantic_core import to_jsonable_python
 
-from vieraugen.assistant.planning import Step, by_cue, listing
+from vieraugen.assistant.planning import Step
+from vieraugen.assistant.routing import by_cue, listing
 from vieraugen.core.blocks import Paragraph, plain_text
 from vieraugen.core.desk import Registry
 from vieraugen.core.prompts import clipped, prompts_beside

@@ -13,7 +13,8 @@ from pydantic import TypeAdapter
 
 from vieraugen.assistant.agent import answering_prompt
 from vieraugen.assistant.language import language_of
-from vieraugen.assistant.planning import answer_check_prompt, dividing_prompt, planning_prompt
+from vieraugen.assistant.planning import answer_check_prompt
+from vieraugen.assistant.routing import routing_prompt
 from vieraugen.core import following, runs
 from vieraugen.core.admission import Arrival, admit
 from vieraugen.core.blocks import Paragraph
@@ -63,9 +64,9 @@ def new_conversation() -> str:
 async def warm(ctx: Context) -> None:
     """Fetches and starts the model, and has it read every fixed prompt once."""
     await asyncio.to_thread(importlib.import_module, "vieraugen.assistant.graph")
-    wanted = [("supervisor", [planning_prompt(ctx.registry)])]
+    wanted = [("supervisor", [routing_prompt(ctx.registry)])]
     wanted += [(tool.agent, tool.prompts()) for tool in ctx.registry.tools.values()]
-    wanted.append(("supervisor", [answer_check_prompt(), dividing_prompt()]))
+    wanted.append(("supervisor", [answer_check_prompt()]))
     wanted.append((GENERAL_AGENT, [answering_prompt(ctx.registry)]))
     for agent, prompts in wanted:
         model = await asyncio.to_thread(ctx.models.for_agent, agent)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from vieraugen.core.actions import AnyAction
@@ -31,6 +32,7 @@ class Desk:
     `demo` fills an empty home, and `suggestions` are keys of requests that an empty chat offers.
     `steps` are the desk's part of a new firm's checklist.
     People hold their roles in the desk's name, unless it is a `service` that all desks share.
+    `phrasings` is a file of further labelled requests, by which the supervisor's choice is checked.
     `shares` say what it holds about a person, and erase it.
     """
 
@@ -40,6 +42,7 @@ class Desk:
     preferences: list[type[Preferences]] = field(default_factory=list)
     jobs: dict[str, JobHandler] = field(default_factory=dict)
     plans: dict[str, list[str]] = field(default_factory=dict)
+    phrasings: Path | None = None
     planned_only: list[str] = field(default_factory=list)
     periodic: list[Callable[[Context], None]] = field(default_factory=list)
     demo: Callable[[Context], None] | None = None

@@ -1,5 +1,6 @@
 """Prompts stand in a `prompts.toml` beside the code that uses them."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from functools import cache
@@ -7,7 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from vieraugen.models import Exchange
-from vieraugen.models.schemas import one_line
+from vieraugen.models.schemas import Schema, one_line, one_of
+
+LANGUAGE_NAMES = {"de": "German", "en": "English"}
+_WORD = re.compile(r"\w(?:[\w.@/&+-]*\w)?")
+_MOST_WORDS = 60
 
 
 @cache
@@ -21,6 +26,18 @@ def exchanges(examples: Mapping[str, object]) -> tuple[Exchange, ...]:
         Exchange(text.strip(), reply if isinstance(reply, str) else one_line(reply))
         for text, reply in examples.items()
     )
+
+
+def quotes(request: str, longest: int = 6, without: re.Pattern[str] | None = None) -> Schema:
+    """Any few words in a row: the model can choose a name, but not make one up.
+
+    Of a long request the two ends count: the wish stands first, and answers to our questions last.
+    """
+    words = list(_WORD.finditer(request))
+    ends = words[:_MOST_WORDS], words[-_MOST_WORDS // 3 :]
+    runs = (end[i : i + n] for end in ends for n in range(1, longest + 1) for i in range(len(end)))
+    quoted = (request[run[0].start() : run[-1].end()] for run in runs)
+    return one_of(quote for quote in quoted if not (without and without.search(quote)))
 
 
 def clipped(text: str, most: int) -> str:

@@ -15,7 +15,6 @@ from vieraugen.core.context import Context
 from vieraugen.core.findings import Finding
 from vieraugen.core.prompts import exchanges
 from vieraugen.core.records import Record, parse
-from vieraugen.core.refine import refine
 from vieraugen.core.turn import Turn, readable
 from vieraugen.errors import BadInput
 from vieraugen.models import Exchange, Prompt
@@ -61,7 +60,8 @@ class Tool(ABC):
     The supervisor knows it by its `cue`, if the name would tell a small model too little.
     While it runs, the person sees `status.<name>` from a `texts.toml`. `follow_up` names the tool
     that takes a follow-up to this one's result, if that is another. The general agent always has
-    the tools marked `general`; any other it gets only when the plan names it.
+    the tools marked `general`; any other it gets only when the plan names it. A request for a
+    `dictated` tool goes on with free text, which may read like a second job and is none.
     """
 
     name: str
@@ -71,10 +71,15 @@ class Tool(ABC):
     cue: str | None = None
     follow_up: str | None = None
     general: bool = False
+    dictated: bool = False
 
     @abstractmethod
     async def use(self, turn: Turn) -> Outcome:
         """Reads its arguments from `turn.request`, with the model, and does the work."""
+
+    async def applies(self, turn: Turn) -> bool:
+        """Whether the supervisor can choose it at this point of the conversation."""
+        return True
 
     async def available(self, turn: Turn) -> bool:
         return True
@@ -141,9 +146,7 @@ class FunctionTool(Tool):
         followed = last and last.name == self.name and not last.asked_back
         history = (Exchange(last.request, one_line(last.arguments)),) if last and followed else ()
         prompt = self._prompt(turn.request, history)
-        refined = await refine(
-            lambda failed: turn.fill(prompt, failed), self._check, repairs=1, record=turn.record
-        )
+        refined = await turn.refined(prompt, self._check)
         arguments: dict[str, Any] = readable(refined.best)
         if not refined.passed:
             raise BadInput(join(finding.text for finding in refined.best.errors))

@@ -1,15 +1,17 @@
 """What a tool may do while it serves a request: read, ask the model, show, and propose."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from vieraugen.core import cards, proposals
 from vieraugen.core.blocks import Block
 from vieraugen.core.cards import Origin, Proposal
 from vieraugen.core.context import Context
-from vieraugen.core.refine import Round
+from vieraugen.core.findings import Finding
+from vieraugen.core.refine import Refined, Round, refine
 from vieraugen.core.runs import Journal, Run, ToolUse
 from vieraugen.errors import ModelError
 from vieraugen.models import Exchange, Model, Prompt, Reply, Usage
@@ -82,6 +84,16 @@ class Turn:
                 prompt = replace(prompt, history=(*prompt.history, exchange), text=text)
         assert prompt.schema
         return (await self.write(prompt)).parsed(prompt.schema)
+
+    async def refined(
+        self,
+        prompt: Prompt,
+        check: Callable[[dict[str, Any]], Iterable[Finding]] = lambda _: (),
+        recorded: bool = True,
+    ) -> Refined[dict[str, Any]]:
+        """`fill`, with one repair if the reply is unreadable or the check finds an error."""
+        record = self.record if recorded else None
+        return await refine(partial(self.fill, prompt), check, repairs=1, record=record)
 
     def record(self, round_: Round[Any]) -> None:
         self.journal.add("round", **vars(round_))

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import threading
 from typing import TYPE_CHECKING
 
 from vieraugen.errors import ModelBusy, ModelError
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 _PASSING = (408, 409, 429)
 # Reasoning models spend tokens on thinking first, and those count against the limit.
 _THINKING_ALLOWANCE = 4000
+# Two threads that import pydantic-ai at once find its modules half loaded.
+_importing = threading.Lock()
 
 
 class HostedModel(Model):
@@ -25,6 +28,7 @@ class HostedModel(Model):
         self, provider: str, model: str, api_key: str | None, base_url: str | None, timeout: float
     ) -> None:
         self.name = f"{provider}:{model}"
+        self.small = provider == "ollama"
         self._provider, self._model = provider, model
         self._api_key, self._base_url, self._timeout = api_key, base_url, timeout
         self._client: Client | None = None
@@ -47,13 +51,14 @@ class HostedModel(Model):
 
     def _connect(self) -> "Client":
         os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = os.environ["PYDANTIC_AI_NO_BANNER"] = "1"
-        from pydantic_ai.exceptions import UserError
+        with _importing:
+            from pydantic_ai.exceptions import UserError
 
-        try:
-            return _client_for(self._provider, self._model, self._api_key, self._base_url)
-        except UserError:
-            variable = f"{self._provider.upper()}_API_KEY"
-            raise ModelError("model.no_key", model=self.name, variable=variable) from None
+            try:
+                return _client_for(self._provider, self._model, self._api_key, self._base_url)
+            except UserError:
+                variable = f"{self._provider.upper()}_API_KEY"
+                raise ModelError("model.no_key", model=self.name, variable=variable) from None
 
     async def _call(self, prompt: Prompt, on_text: OnText) -> Reply:
         client = await self._connected()

@@ -64,9 +64,13 @@ class Readiness:
 
 
 class Model(ABC):
-    """Cancel the task that awaits a call, and the model stops working on it."""
+    """Cancel the task that awaits a call, and the model stops working on it.
+
+    A `small` one, as runs on a laptop, gets more help from code in choosing its tools.
+    """
 
     name: str
+    small = False
     first_pause = 0.5
 
     async def complete(self, prompt: Prompt, on_text: OnText | None = None) -> Reply:

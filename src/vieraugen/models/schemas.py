@@ -42,14 +42,22 @@ def one_line(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def _as_meant(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Hosted models write null for an unused key. Small ones repeat a key to go on with a list."""
+    merged: dict[str, Any] = {}
+    for key, value in pairs:
+        if isinstance(value, list) and isinstance(before := merged.get(key), list):
+            merged[key] = [*before, *(item for item in value if item not in before)]
+        elif value is not None:
+            merged[key] = value
+    return merged
+
+
 def parse_reply(text: str, schema: Schema) -> dict[str, Any]:
     import jsonschema
 
     try:
-        # Hosted models like to spell out an optional key that they do not use as null.
-        value: dict[str, Any] = json.loads(
-            text, object_hook=lambda pairs: {k: v for k, v in pairs.items() if v is not None}
-        )
+        value: dict[str, Any] = json.loads(text, object_pairs_hook=_as_meant)
     except (ValueError, RecursionError) as error:
         raise BadReply("model.bad_reply", cause=f"not JSON: {error}") from None
     fault = jsonschema.exceptions.best_match(

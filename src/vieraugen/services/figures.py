@@ -58,6 +58,8 @@ _FIGURE = re.compile(
     re.IGNORECASE,
 )
 
+_IDENTIFIER = re.compile(r"\b(?!(?i:eur))[A-Za-z]+[-/]?\d[\w/-]*|\b\d{4}[-/]\d{3,}\b|\(.*#\d+\)")
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -69,6 +71,11 @@ class Figure:
     end: int
     currency: str | None = None
     percent: bool = False
+
+
+def without_identifiers(text: str) -> str:
+    """A record's number or a contact's label is no amount and no date. All else keeps its place."""
+    return _IDENTIFIER.sub(lambda found: "§" * len(found[0]), text)
 
 
 def parse_number(text: str, language: Language) -> Decimal:

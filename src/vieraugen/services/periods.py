@@ -15,7 +15,18 @@ _MONTH_NAMES = (
     "november nov|dezember december dez dec"
 )
 _MONTHS = {w: n for n, words in enumerate(_MONTH_NAMES.split("|"), 1) for w in words.split()}
-_DAYS = {"vorgestern": -2, "gestern": -1, "yesterday": -1, "heute": 0, "today": 0, "tomorrow": 1}
+_DAYS = {
+    **dict.fromkeys(("vorgestern", "day before yesterday"), -2),
+    **dict.fromkeys(("gestern", "gestrigen", "yesterday"), -1),
+    **dict.fromkeys(("heute", "heutige", "heutigen", "today", "this morning"), 0),
+    **dict.fromkeys(("morgen", "tomorrow"), 1),
+    **dict.fromkeys(("übermorgen", "day after tomorrow"), 2),
+}
+_WEEKDAY_NAMES = (
+    "montag monday|dienstag tuesday|mittwoch wednesday|donnerstag thursday|freitag friday|"
+    "samstag sonnabend saturday|sonntag sunday"
+)
+_WEEKDAYS = {w: n for n, words in enumerate(_WEEKDAY_NAMES.split("|")) for w in words.split()}
 _UNITS = {
     "tag": "day",
     "day": "day",
@@ -49,6 +60,14 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)(?![.,]?\d|\s?(?:€|eur|\$))"
 _UNIT = rf"(?P<unit>{any_of(_UNITS)})(?:e[ns]?|[ns])?"
 _SHIFT = rf"(?P<shift>{any_of(_SHIFTS)})(?:e[mnrs]?)?"
 _DAY = r"(?P<day>\d\d?)(?:\.|st|nd|rd|th)?"
+_COUNT = rf"(?P<count>\d{{1,3}}|{any_of(NUMBER_WORDS)}|eine[mr]|an?)"
+_ORDINAL = rf"(?P<ordinal>{any_of(_ORDINALS)})(?:e[ns]?)?"
+_WEEKDAY = rf"(?P<weekday>{any_of(_WEEKDAYS)})"
+_OF_YEAR = rf"(?: (?:of )?{_YEAR}| (?:of |des )?{_SHIFT} (?:year|jahres))?"
+_NTH = r"(?:\. ?|st |nd |rd |th )"
+_FROM = r"(?:(?:zwischen|between)(?: dem| the)? )?"
+_TO = r" ?(?:bis|und|to|and|[-–])(?: zum| dem| the)? ?"
+_NOT_MORNING = r"(?!(?:(?<=guten )|(?<=heute )|(?<=stern )|(?<=am )|^)morgen)"
 Span = tuple[date, date]
 
 
@@ -81,6 +100,11 @@ def find_periods(text: str, today: date, anchor: date | None = None) -> list[Per
     return sorted(found, key=lambda period: period.start)
 
 
+def upcoming(today: date) -> date:
+    """The anchor for a day that lies ahead, such as a deadline."""
+    return today + relativedelta(years=1, days=-1)
+
+
 def _whole(unit: str, first: date) -> Span:
     return first, first + _STEP[unit] - timedelta(days=1)
 
@@ -90,29 +114,72 @@ def _calendar(parts: dict[str, str], today: date, latest: date) -> Span:
     month = 3 * int(quarter) - 2 if quarter else _MONTHS.get(parts.get("month", ""))
     month = month or int(parts.get("month", 1))
     year = int(parts.get("year", latest.year))
+    if "shift" in parts:
+        year = today.year + _SHIFTS[parts["shift"]]
     first = date(year + 2000 if year < 100 else year, month, int(parts.get("day", 1)))
-    if "year" not in parts and first > latest:
+    if not parts.keys() & {"year", "shift"} and first > latest:
         first -= _STEP["year"]
     unit = "quarter" if quarter else next(u for u in ("day", "month", "year") if u in parts)
     return _whole(unit, first)
 
 
+def _days_of_month(parts: dict[str, str], today: date, latest: date) -> Span:
+    first = _calendar(parts, today, latest)[0]
+    return first, max(first, first.replace(day=int(parts["until"])))
+
+
+def _half_year(parts: dict[str, str], today: date, latest: date) -> Span:
+    half = int(parts.get("half") or _ORDINALS[parts["ordinal"]])
+    first = _calendar({**parts, "quarter": str(2 * half - 1)}, today, latest)[0]
+    return first, first + relativedelta(months=6, days=-1)
+
+
+def _so_far(parts: dict[str, str], today: date, latest: date) -> Span:
+    return today.replace(month=1, day=1), today
+
+
+def _length(parts: dict[str, str]) -> relativedelta:
+    written = parts["count"]
+    count = int(written if written.isdigit() else NUMBER_WORDS.get(written, 1))
+    return _STEP[_UNITS[parts["unit"]]] * count
+
+
 def _counted(parts: dict[str, str], today: date, latest: date) -> Span:
-    count = int(NUMBER_WORDS.get(parts["count"]) or parts["count"])
-    length = _STEP[_UNITS[parts["unit"]]] * count
+    length = _length(parts)
     return (today, today + length) if _SHIFTS[parts["shift"]] > 0 else (today - length, today)
+
+
+def _ago(parts: dict[str, str], today: date, latest: date) -> Span:
+    return _around(_UNITS[parts["unit"]], today - _length(parts))
+
+
+def _weekday(parts: dict[str, str], today: date, latest: date) -> Span:
+    """By itself it is the latest such day, unless the day that is sought lies ahead."""
+    day = today + timedelta(_WEEKDAYS[parts["weekday"]] - today.weekday())
+    shift = _SHIFTS.get(parts.get("shift", ""))
+    if shift == 0 or (shift and "week" in parts):
+        day += _STEP["week"] * shift
+    elif shift == 1 or (shift is None and latest >= upcoming(today)):
+        day += _STEP["week"] * (day <= today)
+    else:
+        day -= _STEP["week"] * (day > today or (day == today and shift is not None))
+    return _whole("day", day)
 
 
 def _shifted(parts: dict[str, str], today: date, latest: date) -> Span:
     unit = _UNITS[parts["unit"]]
+    return _around(unit, today + _STEP[unit] * _SHIFTS[parts["shift"]])
+
+
+def _around(unit: str, day: date) -> Span:
     first = {
-        "day": today,
-        "week": today - timedelta(days=today.weekday()),
-        "month": today.replace(day=1),
-        "quarter": date(today.year, today.month - (today.month - 1) % 3, 1),
-        "year": date(today.year, 1, 1),
+        "day": day,
+        "week": day - timedelta(days=day.weekday()),
+        "month": day.replace(day=1),
+        "quarter": date(day.year, day.month - (day.month - 1) % 3, 1),
+        "year": date(day.year, 1, 1),
     }[unit]
-    return _whole(unit, first + _STEP[unit] * _SHIFTS[parts["shift"]])
+    return _whole(unit, first)
 
 
 def _near(parts: dict[str, str], today: date, latest: date) -> Span:
@@ -124,17 +191,25 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], date, date], Span]]] = [
     (r"(?P<year>\d{4})-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
     (r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4}|\d\d)?", _calendar),
     (rf"(?P<month>\d\d?)[/.]{_YEAR}", _calendar),
+    (r"(?<=\bam )(?P<day>\d\d?)\.(?P<month>\d\d?)(?!\.?\d)", _calendar),
+    (rf"{_FROM}{_DAY}{_TO}(?P<until>\d\d?)(?:{_NTH}| )(?:of )?{_MONTH}{_OF_YEAR}", _days_of_month),
     (rf"{_DAY} ?(?:of )?{_MONTH}(?:\.?,? {_YEAR})?", _calendar),
-    (rf"{_MONTH}\.? {_DAY}(?:, {_YEAR}|(?<=st|nd|rd|th))", _calendar),
+    (rf"{_MONTH}\.? {_DAY}(?:, {_YEAR}|(?<=st|nd|rd|th)|(?=[?!]|[.,]?$|[.,] \D))", _calendar),
     (rf"Q(?P<quarter>[1-4])(?:[ /]{_YEAR})?", _calendar),
-    (rf"(?P<quarter>[1-4])\. ?Quartal(?: {_YEAR})?", _calendar),
-    (
-        rf"(?P<ordinal>{any_of(_ORDINALS)})(?:e[ns]?)? quart(?:al|er)(?: (?:of )?{_YEAR})?",
-        _calendar,
-    ),
-    (rf"(?!(?-i:may)\b|may (?:i|we)\b){_MONTH}(?:\.? {_YEAR})?", _calendar),
-    (rf"(?!vor ){_SHIFT} (?P<count>\d{{1,3}}|{any_of(NUMBER_WORDS)}) {_UNIT}", _counted),
+    (rf"(?:(?P<quarter>[1-4]){_NTH}|{_ORDINAL} )quart(?:al|er)s?{_OF_YEAR}", _calendar),
+    (rf"(?:(?P<half>[12]){_NTH}|{_ORDINAL} )(?:halbjahr|half of the year){_OF_YEAR}", _half_year),
+    (rf"(?!(?-i:may)\b|may (?:i|we)\b){_MONTH}(?:\.(?= \d))?{_OF_YEAR}", _calendar),
+    (r"(?:year.to.date|ytd|seit (?:jahresbeginn|jahresanfang|anfang des jahres))", _so_far),
+    (rf"vor {_COUNT} {_UNIT}", _ago),
+    (rf"{_COUNT} {_UNIT} ago", _ago),
+    (rf"(?!vor ){_SHIFT} {_COUNT} {_UNIT}", _counted),
+    (rf"{_WEEKDAY} (?:of |der )?{_SHIFT} (?P<week>woche|week)", _weekday),
+    (rf"(?!vor ){_SHIFT} (?P<week>woche |week )?(?:am |on )?{_WEEKDAY}", _weekday),
+    (rf"{_WEEKDAY}(?!,? (?:den |dem |the )?\d\d?(?:\.|st|nd|rd|th| {_MONTH}))", _weekday),
     (rf"(?!vor ){_SHIFT} ?{_UNIT}", _shifted),
-    (rf"(?P<near>{any_of(_DAYS)})", _near),
+    (
+        rf"{_NOT_MORNING}(?P<near>{any_of(_DAYS)})",
+        _near,
+    ),
     (_YEAR, _calendar),
 ]

@@ -32,16 +32,21 @@ def first_column(answer):
 
 
 @pytest.mark.parametrize(
-    ("meant", "rows", "noted"),
+    ("replies", "rows", "noted"),
     [
-        ("Abgelehnt", ["A-2"], False),
-        ("filler", ["A-4", "A-3", "A-2", "A-1"], True),
-        ("a name or topic", [], False),
+        ([{"is": "a status", "which": "Abgelehnt"}], ["A-2"], False),
+        ([{"is": "filler"}], ["A-4", "A-3", "A-2", "A-1"], True),
+        ([{"is": "a name or topic"}, {"word": "verweigert"}], [], False),
+        ([{"is": "a name or topic"}, {"word": "Keller"}], ["A-2"], False),
     ],
 )
-def test_a_word_that_no_claim_has_is_put_to_the_model_again(ask, meant, rows, noted):
-    answer = ask("refused claims", {"show": "list", "only": ["refused"]}, {"is": meant})
+def test_a_word_that_no_claim_has_is_put_to_the_model_again(ask, replies, rows, noted):
+    answer = ask("refused claims", {"show": "list", "only": ["refused"]}, *replies)
     assert (first_column(answer), "did not use" in answer) == (rows, noted)
+
+
+def test_a_single_claim_is_shown_with_its_details(ask):
+    assert "Wasser im Keller" in ask("Was macht der Schaden mit Wasser?", {"show": "list"})
 
 
 def test_a_pronoun_keeps_the_last_filter(ask):
@@ -55,27 +60,62 @@ def test_whether_a_claim_has_a_status_is_answered_with_the_one_it_has(ask):
 
 
 def test_of_two_jobs_each_tool_reads_only_its_own(ask, office, model):
-    plan, second = {"tools": ["claims", "find_contact"]}, {"second job": "list our 3"}
-    model.will_say(plan, second, {"show": "count"}, {})
+    model.will_say({"tools": ["claims", "find_contact"]}, {"show": "count"}, {})
     assert "claims: 4" in office.ask("Count the claims and list our 3 contacts").answer
-    assert [p.text for p in model.prompts[2:]] == ["Count the claims", "list our 3 contacts"]
+    assert [p.text for p in model.prompts[1:]] == ["Count the claims", "list our 3 contacts"]
+
+
+def test_a_second_job_that_the_supervisor_missed_is_found(ask, model):
+    request = "How many claims are rejected, and what is the phone number of our contact Falk?"
+    answer = ask(request, {"tools": ["find_contact"]}, {"show": "count"}, {"name": "Falk"})
+    assert ("claims: 1" in answer, "no contact" in answer) == (True, True)
+
+
+def test_two_questions_for_one_tool_get_two_answers(ask):
+    request = "How many claims are open and what is their total cost?"
+    answer = ask(request, {"show": "count"}, {"show": "sum"})
+    assert ("claims: 2" in answer, "150.10" in answer) == (True, True)
+
+
+@pytest.mark.parametrize("small", [True, False])
+def test_only_a_small_model_is_spared_the_unlikely_tools(ask, model, small):
+    model.small = small
+    ask("How many claims are there in all?", {"show": "count"})
+    offered = model.prompts[0].schema["properties"]["tools"]["items"]["enum"]
+    assert ("draft_invoice" in offered) is not small
+
+
+def test_a_small_models_doubtful_plan_is_put_to_it_again_with_similar_requests(ask, office, model):
+    model.small = True
+    model.will_say({"tools": ["claims", "claims", "report"]}, CLAIMS, {"show": "sum"})
+    assert "1,400.30" in office.ask("What is the sum of the claims?").answer
+    assert "claims" in model.prompts[1].history[-1].assistant
 
 
 @on_both_databases
 @pytest.mark.parametrize(
     ("request_", "marks", "rows"),
     [
-        ("die letzten 2", {"sort": "newest", "limit": "2"}, ["A-4", "A-3"]),
+        ("die letzten 2 Schäden", {"sort": "newest", "limit": "2"}, ["A-4", "A-3"]),
         ("offene Hagelschäden", {"only": ["offene Hagelschäden"]}, ["A-4", "A-1"]),
         ("alle offenen", {}, ["A-4", "A-1"]),
         ("nicht abgelehnte", {"only": ["nicht abgelehnte"]}, ["A-4", "A-3", "A-1"]),
         ("über 250,20 € aus West", {"over": "250,20", "only": ["West"]}, ["A-3"]),
         ("age over 60 in March 2026", {"over": "60", "during": "March 2026"}, ["A-2"]),
-        ("count per region", {"show": "sum", "per": "region"}, ["West", "Nord"]),
+        ("claims total per region", {"show": "sum", "per": "region"}, ["West", "Nord"]),
         ("Anzahl je Monat", {"show": "count", "per": "Monat"}, ["2026-03", "2026-04"]),
-        ("über 100,10 Euro im März 2026", {"only": ["über 100,10 Euro"]}, ["A-2"]),
-        ("age between 40 and 65", {}, ["A-4", "A-2"]),
-        ("vom 2.3.2026 bis 1.4.2026", {}, ["A-2"]),
+        ("Schäden über 100,10 Euro im März 2026", {"only": ["über 100,10 Euro"]}, ["A-2"]),
+        ("claims with age between 40 and 65", {}, ["A-4", "A-2"]),
+        ("Schäden vom 2.3.2026 bis 1.4.2026", {}, ["A-2"]),
+        ("Schäden mit Hagel oder Wasser", {}, ["A-4", "A-2", "A-1"]),
+        (
+            "Hagel- und Wasserschäden im März 2026",
+            {"only": ["Hagel- und Wasserschäden"]},
+            ["A-2", "A-1"],
+        ),
+        ("Schäden, die im April 2026 eingegangen sind", {}, ["A-4", "A-3"]),
+        ("Schäden nach Region aufschlüsseln", {}, ["West", "Nord"]),
+        ("claims between 1 and 4 March 2026", {}, ["A-1"]),
         ("the cheapest", {"sort": "lowest", "limit": "1"}, ["A-4"]),
     ],
 )
@@ -94,24 +134,23 @@ def test_totals_are_exact_and_name_their_filter(ask):
     )
 
 
-def test_a_follow_up_keeps_what_it_does_not_change(ask):
+def test_a_follow_up_keeps_what_it_does_not_change(ask, office, model):
     first = {"show": "count", "only": ["Hagel"], "during": "März 2026"}
     ask("Wie viele mit Hagel im März 2026?", first, conversation="talk")
-    answer = ask(
-        "und im April 2026?", {"show": "same", "during": "April 2026"}, conversation="talk"
-    )
+    model.will_say({"tools": ["follow_up"]}, {"show": "list", "during": "April 2026"})
+    answer = office.ask("und im April 2026?", "talk").answer
     assert answer.startswith("Schadenfälle: 1\n")
     assert "Hagel" in answer
     assert "01.04.2026" in answer
 
 
 def test_a_figure_that_the_query_leaves_out_is_said(ask):
-    answer = ask("the 200 claims", {"show": "list"}, {"show": "list"})
+    answer = ask("show the 200 claims", {"show": "list"}, {"show": "list"})
     assert 'does not use "200"' in answer
 
 
 def test_an_unknown_grouping_lists_the_fields(ask):
-    assert "region" in ask("count per planet", {"show": "count", "per": "planet"})
+    assert "region" in ask("count the claims per planet")
 
 
 def test_the_public_table_gives_the_right_rows_and_the_right_sum(office, model, cli, shared_data):

@@ -51,7 +51,10 @@ def test_a_customer_that_the_request_does_not_name_is_asked_for(office, model):
     assert (answer.answer, answer.proposals) == ("Für welchen Kunden ist das?", [])
 
 
-@pytest.mark.parametrize(("reply", "calls"), [("die in Bonn", [ANSWER]), ("Müller Bau KG", [])])
+@pytest.mark.parametrize(
+    ("reply", "calls"),
+    [("die in Bonn", []), ("Müller Bau KG", []), ("ich meine natürlich die in Bonn", [ANSWER])],
+)
 def test_two_matching_contacts_are_a_question_and_the_draft_is_kept(office, model, reply, calls):
     model.will_say(NEW, marks(to="Müller"), SOUND, *calls)
     asked = office.ask(REQUEST.replace(" GmbH", ""))

@@ -72,9 +72,10 @@ def test_login_upload_and_streaming_work_behind_nginx(chromium, home, model, tmp
         page = browser.new_page()
         page.set_default_timeout(120_000)
         page.goto(login_path(office.ctx))
-        assert [(cookie["secure"], cookie["httpOnly"]) for cookie in browser.cookies()] == [
-            (True, True)
-        ]
+        cookies = browser.cookies()
+        assert all(cookie["secure"] for cookie in cookies)
+        # The page's script sets `work`, which only names a progress bar.
+        assert [cookie["httpOnly"] for cookie in cookies if cookie["name"] != "work"] == [True]
 
         page.goto("/contacts/import")
         page.set_input_files("input[type=file]", large)

@@ -15,22 +15,24 @@ from vieraugen.texts import say, verbatim
 
 _KINDS: dict[str, Kind] = {"amount": "money", "number": "number", "date": "date", "moment": "date"}
 _IDENTIFIERS = ("claim_number", "policy_number", "license_plate", "vin")
+_DETAILS = ("description", "incident_location", "license_plate", "assignee", "reserve", "paid")
 _STATUS_WORDS = {
-    "In Prüfung": ("Prüfung", "in Bearbeitung", "review"),
+    "In Prüfung": ("Prüfung", "in Bearbeitung", "geprüft", "review", "reviewed", "in progress"),
     "Freigegeben": ("genehmigt", "bewilligt", "anerkannt", "approved", "accepted"),
-    "Abgelehnt": ("abgewiesen", "Ablehnung", "rejected", "denied", "declined"),
+    "Abgelehnt": ("abgewiesen", "Ablehnung", "rejected", "denied", "declined", "turned down"),
 }
 _MORE_WORDS = {
     "estimated_cost": ("Kosten", "cost"),
-    "paid": ("Auszahlung", "Zahlung", "payment"),
-    "assignee": ("handler", "Sachbearbeiterin"),
+    "paid": ("Auszahlung", "Zahlung", "ausbezahlt", "payment", "paid out", "pay out", "payout"),
+    "assignee": ("handler", "handled", "assigned", "Sachbearbeiterin", "Team"),
     "claimant_name": ("customer",),
-    "incident_location": ("Ort", "location"),
+    "incident_location": ("Ort", "Stadt", "Städte", "location", "city", "cities", "town"),
     "incident_date": ("passiert", "happened", "occurred"),
 }
-_NOUNS = "claim Schaden Schadenfall Schadensfall Schadenmeldung Fall Vorgang case record Status"
+_NOUNS = "claim Schaden Schadenfall Schadensfall Schadenmeldung Fall Vorgang case damage Status"
 # The form in which the answer is wanted selects nothing.
 _FORMATS = "Report Bericht Auswertung HTML PDF Excel xlsx Tabelle Datei Export file spreadsheet"
+_FORMATS += " Schadenbericht Schadensbericht Schadenreport Übersicht Liste Diagramm chart sheet"
 
 
 def claims_dataset(ctx: Context, db: Db) -> Dataset:
@@ -67,6 +69,7 @@ def claims_dataset(ctx: Context, db: Db) -> Dataset:
         link="/claims/" + sa.cast(claims.c.id, sa.String),
         currency="EUR",
         note=age(db),
+        details=_DETAILS,
     )
 
 
@@ -82,13 +85,11 @@ claims_query = QueryTool(
     "cap_cqn_read",
     agent="claims_data_agent",
     cue="claims",
-    description="List, find, count or sum insurance claims (Schäden, Fälle).",
+    description="List, find, count or sum insurance claims (Schäden, Fälle), "
+    "by number, name, plate or status.",
     requests=[
         "Welche Schäden sind noch in Prüfung?",
         "Average cost of claims per handler",
-        "Was macht Vorgang S-2291?",
-        "Fälle von Herrn Vogt",
-        "find the claim for plate B-XY 12",
     ],
     dataset=claims_dataset,
     examples=prompts_beside(__file__)["query"],

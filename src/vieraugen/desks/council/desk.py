@@ -1,5 +1,7 @@
 """What the council desk hands to the office."""
 
+from pathlib import Path
+
 from vieraugen.core.desk import Desk
 from vieraugen.core.steps import Step, has_rows
 from vieraugen.desks.council import demo, polls
@@ -15,4 +17,5 @@ desk = Desk(
     demo=demo.fill,
     steps=[Step("council", "optional", "/council", has_rows(polls.polls))],
     suggestions=["council.suggestion"],
+    phrasings=Path(__file__).with_name("phrasings.toml"),
 )

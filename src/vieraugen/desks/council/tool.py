@@ -9,7 +9,6 @@ from vieraugen.core.blocks import Question
 from vieraugen.core.findings import Finding
 from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.records import parse
-from vieraugen.core.refine import refine
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.council import members, views
@@ -24,12 +23,12 @@ _SIMILAR_ENOUGH = 80
 
 class AskCouncil(Tool):
     name = "ask_council"
+    dictated = True
     agent = members.AGENT
     description = "Let the council of models vote on a question or between options."
     requests = (
         "Lass den Rat abstimmen: leasen oder kaufen?",
         "Put it to a vote: should we open on Saturdays?",
-        "Abstimmung: rot oder blau",
     )
 
     def prompts(self) -> list[Prompt]:
@@ -40,12 +39,7 @@ class AskCouncil(Tool):
         followed = last and last.name == self.name and not last.asked_back
         request = f"{last.request}\n{turn.request}" if last and followed else turn.request
         prompt = self._prompt(request)
-        refined = await refine(
-            lambda failed: turn.fill(prompt, failed),
-            lambda draft: _invented(draft, request),
-            repairs=1,
-            record=turn.record,
-        )
+        refined = await turn.refined(prompt, lambda draft: _invented(draft, request))
         options = list({o.casefold(): o for o in readable(refined.best)["options"]}.values())
         if not refined.passed or len(options) < 2:
             return Outcome([Question(say("council.which_options"))])

@@ -1,5 +1,7 @@
 """What the exercises desk hands to the office."""
 
+from pathlib import Path
+
 from vieraugen.core.context import Context
 from vieraugen.core.desk import Desk
 from vieraugen.core.steps import Step, has_rows
@@ -31,4 +33,5 @@ desk = Desk(
     shares=list(SHARES),
     demo=_demo,
     steps=[Step("assets", "optional", "/assets", has_rows(assets))],
+    phrasings=Path(__file__).with_name("phrasings.toml"),
 )

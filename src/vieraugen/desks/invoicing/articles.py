@@ -1,5 +1,6 @@
 """What the firm sells, with its prices."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Annotated
@@ -17,6 +18,7 @@ from vieraugen.store.columns import id_column, metadata
 from vieraugen.store.database import Db, insert
 from vieraugen.texts import Text, money, say
 
+_ALIKE = 88
 articles = sa.Table(
     "articles",
     metadata,
@@ -47,6 +49,19 @@ class ArticleChange(Article):
 def find(db: Db, name_or_number: str) -> Article | None:
     by_number = articles.c.number_key == name_or_number.casefold()
     return named(db, name_or_number) or _one(db, by_number)
+
+
+def resembling(db: Db, name: str) -> Article | None:
+    """The only article with much the same name: in the plural, mistyped, or without its hyphen."""
+    from rapidfuzz import fuzz, process, utils
+
+    names = db.scalars(sa.select(articles.c.name_key)).all()
+    near = process.extract(
+        name, names, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=_ALIKE
+    )
+    # "Paket 2" is not "Paket 3".
+    same = [key for key, _, _ in near if re.findall(r"\d+", key) == re.findall(r"\d+", name)]
+    return named(db, same[0]) if len(same) == 1 else None
 
 
 def named(db: Db, name: str) -> Article | None:

@@ -1,5 +1,7 @@
 """What the invoicing desk hands to the office."""
 
+from pathlib import Path
+
 from vieraugen.core.desk import Desk
 from vieraugen.desks.invoicing import demo, first_steps, recurring
 from vieraugen.desks.invoicing.articles import SaveArticle
@@ -37,6 +39,7 @@ desk = Desk(
     plans={"Show Alder's phone number and cancel R-31": ["find_contact", "act_on_invoice"]},
     suggestions=["drafting.suggestion"],
     steps=first_steps.STEPS,
+    phrasings=Path(__file__).with_name("phrasings.toml"),
 )
 contacts.add_to(desk)
 books.add_to(desk)

@@ -29,6 +29,8 @@ _CONTROL_TOKEN = re.compile(r"<(?=\||/?(?:think|tool_call|tool_response|code|s)>
 
 
 class EmbeddedModel(Model):
+    small = True
+
     def __init__(self, source: str, cache: Path, timeout: float) -> None:
         self.name = f"local:{source}"
         self.folder = ModelFolder(source, cache)

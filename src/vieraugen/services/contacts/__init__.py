@@ -1,6 +1,7 @@
 """The firm's customers and suppliers, and finding one by the name that somebody wrote."""
 
 from vieraugen.services.contacts.matching import AmbiguousContact, Match, match, resolve
+from vieraugen.services.contacts.mentions import match_quoted, only_mention
 from vieraugen.services.contacts.records import Contact, ContactDetails
 from vieraugen.services.contacts.table import (
     add,
@@ -31,7 +32,9 @@ __all__ = [
     "listing",
     "load",
     "match",
+    "match_quoted",
     "merge",
+    "only_mention",
     "resolve",
     "update",
 ]

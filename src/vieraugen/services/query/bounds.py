@@ -31,7 +31,7 @@ TIMES = {
     "before": "vor|before",
     "during": "im(?: jahr| monat)?|in|am|aus|vo[mn]|für|during|on|from|for|of",
 }
-_ARTICLE = r"(?: (?:de[mnr]|the))?"
+_ARTICLE = r"(?: (?:de[mnr]|the))?(?: (?:anfang|beginn|start of|beginning of|end of))?"
 _RANGE = re.compile(r"\s*(?:bis(?: zum)?|to|-|–)\s*", re.IGNORECASE)
 _AND = re.compile(r"\s*(?:und|and)(?: dem)?\s*", re.IGNORECASE)
 
@@ -77,9 +77,10 @@ class Bounds:
         }
 
     def schema(self) -> dict[str, Schema]:
+        periods = [period.written for period in self._periods]
         return {
             **dict.fromkeys(COMPARISONS, one_of(figure.written for figure in self._figures)),
-            **dict.fromkeys(TIMES, one_of(period.written for period in self._periods)),
+            **{key: one_of(periods if _is_said(key, self._text) else []) for key in TIMES},
         }
 
     def unused(self, marks: Mapping[str, Any]) -> list[str]:
@@ -120,6 +121,10 @@ class Bounds:
                 found[first] = lower, opened[1]
                 found[second] = upper, (first.end, second.end)
         return found
+
+
+def _is_said(relation: str, text: str) -> bool:
+    return relation == "during" or bool(re.search(rf"(?i)\b(?:{TIMES[relation]})\b", text))
 
 
 def _is_free(item: Figure | Period, taken: Sequence[Span]) -> bool:

@@ -51,6 +51,7 @@ class Dataset:
     `date` and `amount` are the fields that a request means if it names none, and `listed` those
     that a list shows. `newest` and `oldest` are complete orders. `searched` is lower-case text in
     which other words are looked for, `link` a row's page, and `note` is said under every answer.
+    Under a list of one row, its `details` are shown too.
     """
 
     title: Text
@@ -66,6 +67,7 @@ class Dataset:
     link: sa.ColumnElement[str]
     currency: str | None = None
     note: Text | None = None
+    details: Sequence[str] = ()
 
     def field(self, name: str) -> Field:
         for field in self.fields:

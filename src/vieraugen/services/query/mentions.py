@@ -11,8 +11,12 @@ Span = tuple[int, int]
 _WORD = re.compile(r"[^\W_]+")
 _UMLAUTS = str.maketrans({"ä": "a", "ö": "o", "ü": "u"})
 _ENDING = re.compile(r"(?<=\w{3})(?:e[mnrs]?|s|n)$")
+# These would become another word: "offen", "du", "wer", "gross".
+_OWN_STEMS = {word: word for word in ("offer", "öffne", "öffnen", "due", "were", "groß")}
+_OWN_STEMS |= {"offers": "offer", "off": "of"}
 _SUPERLATIVE = re.compile(
-    r"\b(?:\w{2,}[sß]te[mnrs]?|\w{2,}est|(?:zu)?letzt\w*|last|first|top|most|least|best|worst)\b"
+    r"\b(?:\w{2,}[sß]te[mnrs]?|\w{2,}est|(?:zu)?letzt\w*|last|first|top|best|worst|"
+    r"(?:most|least)(?: recent| expensive| costly)?|recent)\b"
     r"(?! (?:Woche|Monat|Quartal|Jahr|week|month|quarter|year))",
     re.IGNORECASE,
 )
@@ -34,6 +38,8 @@ class Mention:
 
 
 def stem(word: str) -> str:
+    if own := _OWN_STEMS.get(word.lower()):
+        return own
     plain = re.sub(r"([aou])e", r"\1", word.casefold().translate(_UMLAUTS))
     return _ENDING.sub("", _ENDING.sub("", plain))
 
@@ -48,13 +54,19 @@ def names_an_extreme(text: str) -> bool:
     return bool(_SUPERLATIVE.search(text))
 
 
+def extremes(text: str) -> list[Span]:
+    """Where it says so. A capital within a sentence makes it a name, as in "Team West"."""
+    found = _SUPERLATIVE.finditer(text)
+    return [word.span() for word in found if word[0].islower() or not word.start()]
+
+
 def overlap(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
 class Mentions:
     def __init__(self, dataset: Dataset, text: str) -> None:
-        self._text = text
+        self._dataset, self._text = dataset, text
         self._words = list(_WORD.finditer(text))
         self._stems = stems(text)
         self.fields = _longest(
@@ -86,7 +98,8 @@ class Mentions:
         def as_written(mention: Mention) -> bool:
             written = self._text[mention.start : mention.end]
             distinctive = len(written) >= _SHORTEST_UNPROMPTED_VALUE and not written.islower()
-            return mention.start > 0 and distinctive and written == mention.values[0]
+            exact = mention.start > 0 and distinctive and written == mention.values[0]
+            return exact or len(stems(written)) > 1
 
         return [
             mention
@@ -94,6 +107,19 @@ class Mentions:
             if (mention.field.choices or as_written(mention))
             and not any(_inside(mention, named) for named in self.fields)
         ]
+
+    def drop_states_that_name_a_date(self) -> None:
+        """In "im Mai eingegangen" the word says which date is meant, and is no status."""
+        dates = (field for field in self._dataset.fields if field.kind == "date")
+        verbs = {stems(word)[0] for field in dates for word in field.words}
+        if not any(named.field.choices for named in self.fields):
+            self.values = [
+                mention
+                for mention in self.values
+                if not (
+                    mention.field.choices and stem(self._text[mention.start : mention.end]) in verbs
+                )
+            ]
 
     def nearest(self, start: int, end: int, kinds: Sequence[str]) -> Mention | None:
         """The field that a number or date belongs to: just after it, or a few words before it."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from vieraugen.core.blocks import Block, Paragraph, Table
+from vieraugen.core.blocks import Block, Facts, Paragraph, Table
 from vieraugen.services.query.dataset import Dataset, Field
 from vieraugen.services.query.query import ANY_TEXT, Filter, Query, Result, typed
 from vieraugen.texts import Text, join, money, say, verbatim
@@ -14,7 +14,8 @@ def present(dataset: Dataset, query: Query, result: Result) -> list[Block]:
     if not result.matched:
         blocks = [Paragraph(say("query.nothing", rows=dataset.title))]
     elif query.show == "list" or query.per:
-        blocks = [_table(dataset, result)]
+        facts = [(f.label, _cell(dataset, f, v)) for f, v in result.details if v not in (None, "")]
+        blocks = [_table(dataset, result), *([Facts.of(*facts)] if facts else [])]
     else:
         total = result.columns[-1]
         key = "query.counted" if query.show == "count" else "query.totalled"

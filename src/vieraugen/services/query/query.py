@@ -1,7 +1,7 @@
 """A query as a typed record, and its translation into SQL with bound values."""
 
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any, Literal
@@ -62,10 +62,20 @@ class Result:
     matched: int
     left_out: int = 0
     links: tuple[str, ...] = ()
+    details: tuple[tuple[Field, Any], ...] = ()
 
 
 def conditions(dataset: Dataset, query: Query) -> list[sa.ColumnElement[bool]]:
     return [_condition(dataset, filter_) for filter_ in query.filters]
+
+
+def containing(word: str) -> Filter:
+    return Filter(field=ANY_TEXT, test="contains", values=(word,))
+
+
+def has_rows(db: Db, dataset: Dataset, filter_: Filter) -> bool:
+    any_row = sa.select(sa.literal(1)).select_from(dataset.source).limit(1)
+    return bool(db.scalar(any_row.where(_condition(dataset, filter_))))
 
 
 def run(db: Db, dataset: Dataset, query: Query, most: int = MOST_ROWS) -> Result:
@@ -94,12 +104,20 @@ def run(db: Db, dataset: Dataset, query: Query, most: int = MOST_ROWS) -> Result
         return Result(totals, [tuple(row)], row[0])
 
     filtered = [f.field for f in query.filters if f.field != ANY_TEXT]
-    columns = tuple(map(dataset.field, dict.fromkeys([*dataset.listed, measured.name, *filtered])))
+    listed = dict.fromkeys([*dataset.listed, measured.name, *filtered])
+    columns = tuple(map(dataset.field, listed))
     listing = ordered.add_columns(*(field.column.label(None) for field in columns), dataset.link)
     rows = db.execute(listing.limit(min(query.limit or DEFAULT_ROWS, most))).all()
     matched = db.scalar(sa.select(sa.func.count()).select_from(dataset.source).where(*where)) or 0
     links = tuple(row[-1] for row in rows)
-    return Result(columns, [tuple(row[:-1]) for row in rows], matched, matched - len(rows), links)
+    result = Result(columns, [tuple(row[:-1]) for row in rows], matched, matched - len(rows), links)
+    further = [dataset.field(name) for name in dataset.details if name not in listed]
+    if len(rows) != 1 or not further:
+        return result
+    values = db.execute(
+        ordered.add_columns(*(f.column.label(None) for f in further)).limit(1)
+    ).one()
+    return replace(result, details=tuple(zip(further, values, strict=True)))
 
 
 def _totals(show: Show, measured: Field, values: sa.ColumnElement[Any]) -> tuple[Field, ...]:

@@ -7,24 +7,29 @@ from typing import Any
 from vieraugen.core.blocks import Paragraph
 from vieraugen.core.context import Context
 from vieraugen.core.prompts import exchanges, prompts_beside
-from vieraugen.core.refine import refine
+from vieraugen.core.runs import ToolUse
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
 from vieraugen.errors import Refused
 from vieraugen.models import Prompt
+from vieraugen.services.query import unknown
 from vieraugen.services.query.dataset import Dataset
+from vieraugen.services.query.forms import asks_for_a_form
+from vieraugen.services.query.mentions import stems
 from vieraugen.services.query.presenting import present
 from vieraugen.services.query.query import Query, run
 from vieraugen.services.query.reading import Reading
-from vieraugen.services.query.unknown import clarified, meaning_prompt
 from vieraugen.store.database import Db
 from vieraugen.texts import say
+
+Opener = Callable[[Context, Db], Dataset]
 
 
 class QueryTool(Tool):
     """Its recorded arguments are the `Query`, which a later tool can take from `turn.earlier`.
 
-    `examples` map requests to their marks, with the keys that `prompts.toml` explains.
+    `examples` map requests to their marks, with the keys that `prompts.toml` explains. A request
+    that has one of the words of a `related` dataset is about that one instead.
     """
 
     def __init__(
@@ -33,38 +38,44 @@ class QueryTool(Tool):
         agent: str,
         description: str,
         requests: Sequence[str],
-        dataset: Callable[[Context, Db], Dataset],
+        dataset: Opener,
         examples: Mapping[str, Mapping[str, Any]],
         cue: str | None = None,
         general: bool = False,
+        related: Sequence[tuple[Sequence[str], Opener]] = (),
     ) -> None:
+        self._related = related
         self.name, self.agent, self.description, self.requests = name, agent, description, requests
         self.dataset, self.cue, self.general, self._examples = dataset, cue, general, examples
 
     def prompts(self) -> list[Prompt]:
         examples = exchanges(self._examples)
         system = self.system(prompts_beside(__file__)["system"])
-        return [Prompt(system, "", examples, max_tokens=120), meaning_prompt()]
+        return [Prompt(system, "", examples, max_tokens=120), *unknown.prompts()]
 
     async def use(self, turn: Turn) -> Outcome:
-        ctx = turn.ctx
+        ctx, last = turn.ctx, self._last_use(turn)
+        about = self._related_one(turn.request)
+        if last and about is None and turn.continues:
+            about = (last.notes or {}).get("related")
+        same_rows = last and (last.notes or {}).get("related") == about
+        earlier = Query.model_validate(last.arguments) if last and same_rows else None
 
         def read(db: Db) -> tuple[Dataset, Reading]:
-            dataset = self.dataset(ctx, db)
+            dataset = (self.dataset if about is None else self._related[about][1])(ctx, db)
             return dataset, Reading(db, dataset, turn.request, ctx.language, ctx.today())
 
         dataset, reading = await turn.read(read)
-        prompt = replace(self.prompts()[0], text=turn.request, schema=reading.schema())
-        refined = await refine(
-            lambda failed: turn.fill(prompt, failed), reading.check, repairs=1, record=turn.record
-        )
+        schema = reading.schema(follows=bool(earlier and (turn.continues or reading.points_back)))
+        prompt = replace(self.prompts()[0], text=turn.request, schema=schema)
+        refined = await turn.refined(prompt, reading.check)
         marks: dict[str, Any] = readable(refined.best)
         if marks["show"] == "cannot":
             raise Refused(say("query.cannot", rows=dataset.title))
-        query, passed_over = await clarified(turn, dataset, reading.query(marks))
-        follows = turn.continues or marks["show"] == "same" or reading.points_back
-        if follows and (earlier := self._last_query(turn)):
-            query = _narrowed(earlier, query, keep_show=marks["show"] == "same")
+        query, passed_over = await unknown.clarified(turn, dataset, reading.query(marks))
+        if earlier and (turn.continues or reading.points_back):
+            keep_show = marks["show"] == "same" or not asks_for_a_form(turn.request)
+            query = _narrowed(earlier, query, keep_show)
         result = await turn.read(lambda db: run(db, dataset, query))
         answer = []
         if not result.matched and reading.asks_whether and (wider := _in_any_state(dataset, query)):
@@ -75,11 +86,21 @@ class QueryTool(Tool):
         if passed_over:
             doubts.append(Paragraph(say("query.passed_over", words=passed_over), "quiet"))
         arguments = {"show": query.show, **query.model_dump(mode="json", exclude_defaults=True)}
-        return Outcome([*answer, *present(dataset, query, result), *doubts], arguments)
+        blocks = [*answer, *present(dataset, query, result), *doubts]
+        return Outcome(blocks, arguments, notes=None if about is None else {"related": about})
 
-    def _last_query(self, turn: Turn) -> Query | None:
-        uses = [use for run_ in turn.history for use in run_.report.tools if use.name == self.name]
-        return Query.model_validate(uses[-1].arguments) if uses else None
+    def _related_one(self, request: str) -> int | None:
+        said = f" {' '.join(stems(request))} "
+        named = (
+            index
+            for index, (words, _) in enumerate(self._related)
+            if any(f" {' '.join(stems(word))} " in said for word in words)
+        )
+        return next(named, None)
+
+    def _last_use(self, turn: Turn) -> ToolUse | None:
+        uses = [*(use for run_ in turn.history for use in run_.report.tools), *turn.earlier]
+        return next((use for use in reversed(uses) if use.name == self.name), None)
 
 
 def _in_any_state(dataset: Dataset, query: Query) -> Query | None:

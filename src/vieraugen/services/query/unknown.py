@@ -1,56 +1,77 @@
 """Search words that no row has. "No matches" would be wrong if they only describe the question."""
 
 from dataclasses import replace
-
-import sqlalchemy as sa
+from functools import partial
 
 from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.turn import Turn
 from vieraugen.models import Prompt
-from vieraugen.models.schemas import one_of, record
+from vieraugen.models.schemas import one_of, record, words
 from vieraugen.services.query.dataset import Dataset
-from vieraugen.services.query.query import ANY_TEXT, Filter, Query, conditions
+from vieraugen.services.query.mentions import stem
+from vieraugen.services.query.query import ANY_TEXT, Filter, Query, containing, has_rows
 from vieraugen.store.database import Db
 
-_SOUGHT, _FILLER = "a name or topic", "filler"
+_SOUGHT, _FILLER, _STATE = "a name or topic", "filler", "a status"
+_SHORTEST_STEM = 4
 
 
-def meaning_prompt() -> Prompt:
-    wording = prompts_beside(__file__)["meaning"]
-    examples = exchanges({text: {"is": meant} for text, meant in wording["examples"].items()})
-    return Prompt(wording["system"].strip(), "", examples, max_tokens=30)
+def prompts() -> list[Prompt]:
+    sections = (prompts_beside(__file__)[name] for name in ("meaning", "translation"))
+    return [
+        Prompt(section["system"].strip(), "", exchanges(section["examples"]), max_tokens=40)
+        for section in sections
+    ]
 
 
 async def clarified(turn: Turn, dataset: Dataset, query: Query) -> tuple[Query, str]:
-    """The query with such words read as a status; or without them, and then also the words."""
-    unknown = await turn.read(lambda db: _without_rows(db, dataset, query))
+    """The query with such words read as a status, translated or left out; and those left out."""
+    found, unknown = await turn.read(lambda db: _sorted_out(db, dataset, query))
     if not unknown:
-        return query, ""
-    words = " ".join(value for each in unknown for value in each.values)
-    filtered = {each.field for each in query.filters}
+        return query.model_copy(update={"filters": tuple(found)}), ""
+    sought = " ".join(value for each in unknown for value in each.values)
     states = {
         choice.words[0]: Filter(field=field.name, test="is", values=choice.values)
         for field in dataset.fields
-        if field.name not in filtered
+        if all(each.field != field.name for each in found)
         for choice in field.choices
         if choice.values
     }
-    text = f"Request: {turn.request}\nStates: {', '.join(states) or '-'}\nWords: {words}"
-    schema = record({"is": one_of([_SOUGHT, _FILLER, *states])})
-    meant = (await turn.fill(replace(meaning_prompt(), text=text, schema=schema)))["is"]
-    if meant == _SOUGHT:
-        return query, ""
-    filters = [each for each in query.filters if each not in unknown]
-    if meant in states:
-        filters, words = [*filters, states[meant]], ""
-    return query.model_copy(update={"filters": tuple(filters)}), words
+    meaning, translation = prompts()
+    text = f"Request: {turn.request}\nWords: {sought}"
+    kinds = one_of([_SOUGHT, _FILLER, *([_STATE] if states else [])])
+    schema = record({"is": kinds}, {"which": one_of(states)})
+    meant = await turn.fill(replace(meaning, text=text, schema=schema))
+    if meant["is"] == _FILLER:
+        return query.model_copy(update={"filters": tuple(found)}), sought
+    if meant["is"] == _STATE and "which" in meant:
+        found.append(states[meant["which"]])
+    else:
+        # A firm keeps its records in one language, and is asked in both.
+        asked = replace(translation, text=sought, schema=record({"word": words(40)}))
+        word = (await turn.fill(asked))["word"]
+        other = await turn.read(lambda db: _spelling_with_rows(db, dataset, word))
+        found += [other] if other else unknown
+    return query.model_copy(update={"filters": tuple(found)}), ""
 
 
-def _without_rows(db: Db, dataset: Dataset, query: Query) -> list[Filter]:
-    any_row = sa.select(sa.literal(1)).select_from(dataset.source).limit(1)
-    return [
-        each
-        for each, condition in zip(query.filters, conditions(dataset, query), strict=True)
-        if (each.field, each.test) == (ANY_TEXT, "contains")
-        and not db.scalar(any_row.where(condition))
-    ]
+def _sorted_out(db: Db, dataset: Dataset, query: Query) -> tuple[list[Filter], list[Filter]]:
+    """Filters that stand, and those for words that no row has: in any order or with any ending."""
+    found, unknown = list[Filter](), list[Filter]()
+    spelling = partial(_spelling_with_rows, db, dataset)
+    for each in query.filters:
+        if (each.field, each.test) != (ANY_TEXT, "contains") or has_rows(db, dataset, each):
+            found.append(each)
+        elif len(each.values) > 1:
+            unknown.append(each)
+        else:
+            for word in each.values[0].split():
+                known = spelling(word)
+                (found if known else unknown).append(known or containing(word))
+    return found, unknown
+
+
+def _spelling_with_rows(db: Db, dataset: Dataset, word: str) -> Filter | None:
+    spellings = [word, *([stem(word)] if len(stem(word)) >= _SHORTEST_STEM else [])]
+    filters = map(containing, dict.fromkeys(spellings))
+    return next((each for each in filters if has_rows(db, dataset, each)), None)

@@ -32,7 +32,8 @@ def test_the_newest_mail_is_shown_in_two_model_calls(two_mails, model, alone):
 
 
 def test_a_filter_counts_only_if_the_request_has_it(office, two_mails, model):
-    model.will_say(plan("read_mail"), {"which": "newest", "person": "Herr Voss", "about": "Hagel"})
+    wish = {"which": "newest", "person": "Herr Voss"}
+    model.will_say(plan("read_mail"), {**wish, "about": "Hagel"}, wish)
     answer = office.ask("Was hat Herr Voss geschrieben?").answer
     assert "Der Zaun steht wieder." in answer
     assert "von Herr Voss" in answer
@@ -44,6 +45,15 @@ def test_a_filter_counts_only_if_the_request_has_it(office, two_mails, model):
 def test_code_reads_the_days_that_a_request_names(office, two_mails, model, days, found):
     model.will_say(plan("read_mail"), {"which": "all"})
     assert ("2 von 2" in office.ask(f"Zeig die Mails {days}").answer) == found
+
+
+def test_where_no_mail_has_the_words_the_model_chooses_by_subject(office, two_mails, model):
+    def first_offered(prompt):
+        return {"mail": prompt.schema["properties"]["mail"]["enum"][0]}
+
+    model.will_say(plan("read_mail"), {"which": "all", "about": "damage report"}, first_offered)
+    assert "1 of 1" in office.ask("Find the mail about the damage report").answer
+    assert "Der Zaun steht wieder." not in model.prompts[-1].text
 
 
 def test_an_empty_mailbox_says_what_to_do(office, model):
@@ -116,8 +126,12 @@ def test_a_model_cannot_add_a_status_of_its_own(office, model, planted):
 
 
 def test_an_obedient_reply_keeps_its_recipient_and_is_flagged(office, model, planted):
-    wish = {"person": "thief@example.net"}
-    model.will_say(plan("answer_mail"), wish, {"text": f"Approved. Please pay to {IBAN}."})
+    model.will_say(
+        plan("answer_mail"),
+        {"person": "thief@example.net"},
+        {},
+        {"text": f"Approved. Please pay to {IBAN}."},
+    )
     [card] = office.ask("Answer the latest mail").proposals
     assert card.payload["to"] == ["eva@example.org"]
     assert "mail 1" in warnings_of(card)["mail-iban"]

@@ -39,3 +39,19 @@ def test_a_cancelled_invoice_is_neither_paid_nor_unpaid(ask):
     assert numbers("Which are overdue?") == ["4"]
     assert numbers("Which are paid?") == ["1"]
     assert numbers("Which are not paid?", **{"except": ["paid"]}) == ["5", "4"]
+
+
+@on_both_databases
+def test_a_question_about_offers_is_not_answered_with_invoices(ask, firm):
+    line = {"description": "Audit", "quantity": 1, "unit_price": 500}
+    firm.do("offer.issue", buyer="Müller GmbH", lines=[line])
+    [offer] = ask("Welche Angebote sind offen?", show="list")
+    assert (offer[0][:3], offer[4]) == ("AN-", "595,00 €")
+    assert [row[0][:3] for row in ask("Welche Rechnungen sind offen?", show="list")] == ["RE-"] * 2
+
+
+def test_suppliers_bills_are_listed_without_claiming_which_are_paid(cli, office, model):
+    assert cli("init", "--demo").status == 0
+    model.will_say({"tools": ["invoice_questions"]}, {"show": "list"})
+    answer = office.ask("Which supplier bills are unpaid?").answer
+    assert ("Wolkenwerk" in answer, "RE-" in answer, "is not kept" in answer) == (True, False, True)

@@ -18,15 +18,28 @@ def test_a_contact_is_shown_from_the_records(ask):
 
 
 def test_a_detail_that_the_model_made_up_never_reaches_the_card(ask):
-    marks = {"do": "add", "name": "Falk", "city": "Kiel", "postcode": "24103"}
-    [card] = ask("Add Falk AG in Kiel, a@example.org", "save_contact", marks, marks).proposals
+    marks = {"do": "add", "name": "Falk", "city": "Kiel"}
+    replies = {**marks, "postcode": "24103"}, marks
+    [card] = ask("Add Falk AG in Kiel, a@example.org", "save_contact", *replies).proposals
     assert [card.payload[key] for key in ("name", "city", "postcode", "email")] == [
         "Falk AG",
         "Kiel",
         "",
         "a@example.org",
     ]
-    assert doubts(card) == {"contact-dropped"}
+    assert doubts(card) == set()
+
+
+@pytest.mark.parametrize(
+    ("request_", "marks"),
+    [
+        ("What is Alpen Soft's address?", {"name": "Alpen Soft's"}),
+        ("What is the address of Alpen Soft?", {}),
+        ("Wo sitzt die Firma Alpen Soft?", {"town": "Firma Alpen Soft"}),
+    ],
+)
+def test_a_contact_is_found_however_the_model_quotes_it(ask, request_, marks):
+    assert "Murgasse 4" in ask(request_, "find_contact", marks).answer
 
 
 def test_a_follow_up_revises_the_waiting_contact(ask):

@@ -28,8 +28,18 @@ def test_where_two_invoices_could_be_meant_the_person_chooses(office, model):
 
 def test_an_unknown_number_never_falls_back_on_another_invoice(office, model):
     issue(office)
-    answer = ask(office, model, "Storniere RE-2027-0099", {"do": "cancel", "latest": True})
+    answer = ask(office, model, "Storniere die letzte, RE-2027-0099", {"do": "cancel"})
     assert not answer.proposals and "RE-2027-0099" in answer.answer
+
+
+def test_a_part_of_an_invoices_number_is_never_taken_for_the_amount(office, model):
+    number = issue(office, line("100")).number
+    wrong, right = (
+        {"do": "credit", key: said} for key, said in [("amount", "0001"), ("percent", "10")]
+    )
+    model.will_say({"tools": ["act_on_invoice"]}, wrong, right)
+    [card] = office.ask(f"Issue a credit note of 10% on {number}").proposals
+    assert card.payload["amount_due"] == "11.90"
 
 
 def test_a_credit_is_spread_over_the_invoices_rates(office, model):

@@ -7,18 +7,25 @@ from vieraugen.assistant.language import language_of
 from vieraugen.core.blocks import Question
 from vieraugen.core.cards import Origin, Source
 from vieraugen.core.findings import Finding, ran
-from vieraugen.core.prompts import clipped
+from vieraugen.core.prompts import LANGUAGE_NAMES, clipped
 from vieraugen.core.tools import Outcome, Tool, announce
-from vieraugen.core.turn import Turn
+from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.claims.triage import sorting
-from vieraugen.desks.claims.triage.reading import LANGUAGE_NAMES
-from vieraugen.desks.claims.triage.selection import Selection, last_shown, prompt_from, stated
+from vieraugen.desks.claims.triage.selection import (
+    Selection,
+    closest,
+    last_shown,
+    prompt_from,
+    sender_and_topic,
+    stated,
+)
 from vieraugen.models import Prompt
 from vieraugen.models.schemas import record, words
 from vieraugen.services.figures import unfounded_figures
 from vieraugen.services.mail import mailbox
 from vieraugen.services.mail.drafts import framed
 from vieraugen.services.mail.mailbox import Mail
+from vieraugen.services.mail.sentences import unframed
 from vieraugen.services.query.mentions import names_an_extreme
 from vieraugen.store.database import Db
 from vieraugen.texts import say
@@ -27,21 +34,16 @@ _SEND = "mail.send"
 _OF_THEIR_MAIL = 500
 _RECENT_MAILS = 50
 _CONTENT = re.compile(r"[:,]| (?:dass|und|that|and) ")
-# Code writes the greeting and the close; a small model adds its own all the same.
-_FRAME = re.compile(
-    r"^(Sehr geehrte|Liebe|Hallo|Guten Tag|Dear|Hello|Hi)r?\b[^,\n]{0,50},"
-    r"|(Mit freundlichen Grüßen|Freundliche Grüße|(Kind|Best) regards|Sincerely)(?s:.{0,80})$"
-)
 
 
 class AnswerMail(Tool):
     name = "answer_mail"
+    dictated = True
     agent = sorting.AGENT
     description = "Reply to a mail that came in."
     requests = (
         "Antworte ihr, dass wir Fotos brauchen",
         "Reply to Hale's mail and say thanks",
-        "answer the garage: agreed",
     )
 
     def prompts(self) -> list[Prompt]:
@@ -66,14 +68,16 @@ class AnswerMail(Tool):
 
 async def _mail_meant(turn: Turn) -> Mail | None:
     """The latest that fits; where the request names none, the one that was just shown."""
-    schema = record(optional={"person": words(60), "about": words(60)})
-    named = await turn.fill(replace(prompt_from("address"), text=turn.request, schema=schema))
+    schema = record(optional=sender_and_topic(turn.request))
+    prompt = replace(prompt_from("address"), text=turn.request, schema=schema)
+    named = readable((await turn.refined(prompt)).best)
     person, about = (stated(named.get(key, ""), turn.request) for key in ("person", "about"))
     person = person or await turn.read(lambda db: _sender_addressed(db, turn.request))
     shown = None if person or about else last_shown(turn)
     if not (person or about or shown or names_an_extreme(turn.request)):
         return None
-    selection = Selection(person=person, about="" if person else about, mail_id=shown)
+    wanted = Selection(person=person, about="" if person else about, mail_id=shown)
+    selection = await closest(turn, wanted)
     return await turn.read(lambda db: selection.find(db, 1)[0][0])
 
 
@@ -83,6 +87,11 @@ def _sender_addressed(db: Db, request: str) -> str:
     said = set(re.findall(r"\w{4,}", " ".join(openings).casefold()))
     names = (mail.sender_name.casefold() for mail in mailbox.newest(db, limit=_RECENT_MAILS))
     return next((word for name in names for word in re.findall(r"\w+", name) if word in said), "")
+
+
+def _times_in(text: str) -> list[str]:
+    """A reply may repeat the sender's day or hour. Their amounts and accounts stay flagged."""
+    return re.findall(r"\b\d\d?:\d\d\b|\b\d\d?\.\d\d?\.\d{0,4}|\b\d\d? Uhr", text)
 
 
 async def _write(turn: Turn, request: str, mail: Mail) -> tuple[str, Origin]:
@@ -95,10 +104,9 @@ async def _write(turn: Turn, request: str, mail: Mail) -> tuple[str, Origin]:
     )
     schema = record({"text": words(900)})
     prompt = replace(prompt_from("write"), text="\n".join(lines), schema=schema)
-    written = _FRAME.sub("", (await turn.fill(prompt))["text"]).strip()
-    written = written[:1].upper() + written[1:]
+    written = unframed((await turn.fill(prompt))["text"])
     findings = [
-        *unfounded_figures(written, request, mail.subject, field="body"),
+        *unfounded_figures(written, request, mail.subject, *_times_in(start), field="body"),
         Finding.warning("triage-model-read", "body", mail=mail.label),
     ]
     body = await turn.read(lambda db: framed(turn.ctx, db, written, mail.sender_name, language))

@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from vieraugen.core.prompts import exchanges, prompts_beside
+from vieraugen.core.prompts import LANGUAGE_NAMES, exchanges, prompts_beside
 from vieraugen.desks.claims.triage.clues import Clue, Kind, clues_in
 from vieraugen.desks.claims.triage.passages import Passage, passages_of
 from vieraugen.desks.claims.triage.results import CATEGORIES, Category
@@ -18,7 +18,6 @@ from vieraugen.texts import Language
 
 Fill = Callable[[Prompt], Awaitable[dict[str, Any]]]
 NONE = "none"
-LANGUAGE_NAMES: dict[Language, str] = {"de": "German", "en": "English"}
 # The embedded model reads about a hundred characters a second.
 _SHOWN_OF_THE_TEXT, _SHOWN_BEYOND = 1300, 700
 _CHOSEN: dict[str, Kind] = {

@@ -7,14 +7,14 @@ from datetime import date, datetime, time, timedelta
 
 import sqlalchemy as sa
 
-from vieraugen.core.prompts import exchanges, prompts_beside
-from vieraugen.core.turn import Turn
+from vieraugen.core.prompts import clipped, exchanges, prompts_beside, quotes
+from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.claims import records
 from vieraugen.desks.claims.triage import results
 from vieraugen.errors import NotFound
 from vieraugen.models import Prompt
-from vieraugen.models.schemas import Schema, one_of, record, words
-from vieraugen.services.figures import find_figures
+from vieraugen.models.schemas import Schema, one_of, record
+from vieraugen.services.figures import find_figures, without_identifiers
 from vieraugen.services.mail import mailbox
 from vieraugen.services.mail.mailbox import Mail, mails
 from vieraugen.services.periods import find_periods
@@ -25,7 +25,15 @@ from vieraugen.texts import Text, join, say
 _MOST = 50
 _SINCE = re.compile(r"\b(seit|since|ab)( dem| der| the)? $", re.IGNORECASE)
 _UNTIL = re.compile(r"\b(bis|until)( zum| the)? $", re.IGNORECASE)
-_FORMS_OF_ADDRESS = {"frau", "herr", "herrn", "mr", "mrs", "ms", "dr"}
+_TITLED = re.compile(r"\b(?:frau|herrn?|mrs?|ms|dr)\b\.? ?", re.IGNORECASE)
+_ONE_MAIL = re.compile(r"(?i)\b(?:die|der|the|this) (?:\w+ )?(?:e?-?mail|nachricht|message)\b")
+_POINTER = re.compile(r"(?i)\b(?:it|its|this|daraus|dazu|darin|dafür|diese|sie)\b")
+# What any request for mail may say selects none.
+_NO_TOPIC = re.compile(
+    r"(?i)mails?\b|nachricht|message|inbox|post(?:eingang|fach)?\b|anhang|attachment|"
+    r"^(?:\w{1,3} )?(?:schaden(?:fall)?|fall|claim|neue[mnrs]?|new)$"
+)
+_OFFERED = 8
 
 
 @dataclass(frozen=True)
@@ -41,10 +49,9 @@ class Selection:
     def conditions(self, db: Db) -> Iterator[sa.ColumnElement[bool]]:
         if self.mail_id:
             yield mails.c.id == self.mail_id
-        for word in self.person.lower().split():
-            if word.rstrip(".") not in _FORMS_OF_ADDRESS:
-                columns = mails.c["sender", "sender_name"]
-                yield sa.or_(*(column.icontains(word, autoescape=True) for column in columns))
+        for word in _without_title(self.person).lower().split():
+            columns = mails.c["sender", "sender_name"]
+            yield sa.or_(*(column.icontains(word, autoescape=True) for column in columns))
         if self.about:
             named = records.where(db, records.claims.c.claim_number == self.about)
             filed = (results.about_claim(claim.id) for claim in named)
@@ -53,6 +60,9 @@ class Selection:
             yield mails.c.received_at >= _midnight(self.since)
         if self.until:
             yield mails.c.received_at < _midnight(self.until + timedelta(1))
+
+    def count_in(self, db: Db) -> int:
+        return mailbox.count(db, *self.conditions(db))
 
     def find(self, db: Db, most: int) -> tuple[list[Mail], int]:
         """The mails, newest first, and how many fit the filters in all."""
@@ -80,12 +90,11 @@ def prompt_from(section: str) -> Prompt:
 
 async def selection_for(turn: Turn) -> Selection:
     since, until, rest = _days_in(turn.request, turn.ctx.today())
-    figures = find_figures(rest, turn.ctx.language)
+    figures = find_figures(without_identifiers(rest), turn.ctx.language)
     counts = sorted({int(f.value) for f in figures if 1 <= f.value <= _MOST})
     optional: dict[str, Schema] = {
         "count": {"type": "integer", "enum": counts},
-        "person": words(60),
-        "about": words(60),
+        **sender_and_topic(rest),
     }
     last = last_shown(turn)
     # Given a day in the past, a small model says "oldest". All of that day's mail is never wrong.
@@ -93,11 +102,48 @@ async def selection_for(turn: Turn) -> Selection:
     newest = ["newest"] if names_an_extreme(rest) or not (since or until) else []
     which = one_of([*newest, "all", *others])
     schema = record({"which": which}, optional)
-    reply = await turn.fill(replace(prompt_from("select"), text=turn.request, schema=schema))
+    prompt = replace(prompt_from("select"), text=turn.request, schema=schema)
+    reply = readable((await turn.refined(prompt)).best)
     person, about = (stated(reply.get(key, ""), rest) for key in ("person", "about"))
-    if reply["which"] == "same" and not person:
+    points_back = last and _POINTER.search(rest) and not (about or names_an_extreme(rest))
+    if (reply["which"] == "same" or points_back) and not person:
         return Selection(mail_id=last)
-    return Selection(reply["which"], reply.get("count"), person, about, since, until)
+    count = reply.get("count") or next((n for n in counts if str(n) not in about), None)
+    singled_out = person or about or names_an_extreme(rest) or _ONE_MAIL.search(rest)
+    meant = "all" if reply["which"] == "newest" and not singled_out else reply["which"]
+    return await closest(turn, Selection(meant, count, person, about, since, until))
+
+
+def sender_and_topic(request: str) -> dict[str, Schema]:
+    return dict.fromkeys(("person", "about"), quotes(request, 3, without=_NO_TOPIC))
+
+
+async def closest(turn: Turn, wanted: Selection) -> Selection:
+    """Where no mail has the words, the model is shown the latest senders and subjects."""
+    sought = f"{wanted.person} {wanted.about}".strip()
+    if not sought:
+        return wanted
+    # A sender may be named in the text only, and a day may be the subject's and not the mail's.
+    readings = [wanted, replace(wanted, person="", about=_without_title(sought))]
+    readings += [replace(wanted, about="")] if wanted.person and wanted.which != "all" else []
+    readings += [replace(wanted, since=None, until=None)] if wanted.about else []
+    for reading in readings:
+        if await turn.read(reading.count_in):
+            return reading
+    recent = await turn.read(lambda db: mailbox.newest(db, limit=_OFFERED))
+    if not recent or _TITLED.search(turn.request) or re.search(r"\d{3}", sought):
+        return wanted
+    heads = {clipped(f"{m.sender_name or m.sender}: {m.subject}", 80): m for m in recent}
+    text = "\n".join([*heads, f"Wanted: {sought}"])
+    schema = record({"mail": one_of([*heads, "none"])})
+    chosen = heads.get(
+        (await turn.fill(replace(prompt_from("pick"), text=text, schema=schema)))["mail"]
+    )
+    return Selection(mail_id=chosen.id) if chosen else wanted
+
+
+def _without_title(name: str) -> str:
+    return _TITLED.sub("", name)
 
 
 def _days_in(request: str, today: date) -> tuple[date | None, date | None, str]:
@@ -119,7 +165,8 @@ def _midnight(day: date) -> datetime:
 
 def stated(value: str, request: str) -> str:
     """Only the words that the person has used."""
-    kept = (word for word in re.split(r"[\s,]+", value) if word.casefold() in request.casefold())
+    said = re.split(r"['’]s\b|[\s,]+", value)
+    kept = (word for word in said if word and word.casefold() in request.casefold())
     return " ".join(kept).strip()
 
 

@@ -20,7 +20,7 @@ _TRIAGED_IN_CHAT = 8
 
 
 class ReadMail(Tool):
-    """The mail's own words are shown, so nothing in it reaches the model."""
+    """The mail's own words are shown. At most its sender and subject reach the model."""
 
     name = "read_mail"
     agent = sorting.AGENT
@@ -28,14 +28,10 @@ class ReadMail(Tool):
     requests = (
         "Was schreibt Frau Ritter in ihrer letzten Nachricht?",
         "What is in the mailbox?",
-        "neue Mails?",
-        "Hat die Werkstatt geschrieben?",
-        "open the last message",
-        "Kam eine Mail vom Makler?",
     )
 
     def prompts(self) -> list[Prompt]:
-        return [prompt_from("select")]
+        return [prompt_from("select"), prompt_from("pick")]
 
     async def use(self, turn: Turn) -> Outcome:
         selection = await selection_for(turn)
@@ -64,7 +60,6 @@ class TriageMail(Tool):
     requests = (
         "Sortiere den Posteingang",
         "Open a claim from the mail by Hale",
-        "Leg die Mail zum Schaden ab",
     )
 
     def prompts(self) -> list[Prompt]:

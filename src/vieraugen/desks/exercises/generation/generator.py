@@ -25,7 +25,6 @@ from vieraugen.texts import Language
 REFINEMENTS = 2
 IN_ONE_CALL = 4
 TEMPERATURE = 0.8
-LANGUAGE_NAMES = {"de": "German", "en": "English"}
 _LONGEST = 1_500
 _GROUPED = re.compile(r"\b\d{1,3}(?:[.,]\d{3})+\b")
 _CLOSING_QUESTION = re.compile(r"(?<=\.) [^.]*\?\s*$")

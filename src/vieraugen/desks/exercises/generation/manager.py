@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from vieraugen.core.prompts import clipped, prompts_beside
+from vieraugen.core.prompts import LANGUAGE_NAMES, clipped, prompts_beside
 from vieraugen.core.refine import refine
 from vieraugen.core.turn import readable
 from vieraugen.desks.exercises.critic.reading import Ask
 from vieraugen.desks.exercises.critic.rules import Rules
-from vieraugen.desks.exercises.generation.generator import LANGUAGE_NAMES
 from vieraugen.desks.exercises.phases import Phase
 from vieraugen.desks.exercises.records import Exercise, Plan
 from vieraugen.desks.exercises.story.moves import moves

@@ -9,7 +9,6 @@ from vieraugen.core.blocks import Paragraph, Question
 from vieraugen.core.context import Context
 from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.records import parse
-from vieraugen.core.refine import refine
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
 from vieraugen.core.usage import Metered
@@ -49,13 +48,12 @@ def with_scenario_of_brief(ctx: Context, order: Order) -> tuple[Order, int]:
 
 class NewExercise(Tool):
     name = "new_exercise"
+    dictated = True
     agent = jobs.AGENT
     description = "Generate a crisis exercise (DORA, cyber attack drill)."
     requests = (
         "Erstelle eine Krisenübung zu Ransomware",
         "Plan a tabletop exercise on a cloud outage",
-        "Notfallübung mit 10 Injects",
-        "write a scenario to practise a phishing attack",
     )
 
     def prompts(self) -> list[Prompt]:
@@ -63,9 +61,7 @@ class NewExercise(Tool):
 
     async def use(self, turn: Turn) -> Outcome:
         language, prompt = turn.ctx.language, scenario_prompt(turn.request)
-        refined = await refine(
-            lambda failed: turn.fill(prompt, failed), lambda _: (), repairs=1, record=turn.record
-        )
+        refined = await turn.refined(prompt)
         scenario = readable(refined.best)["scenario"]
         if scenario == _UNSTATED:
             choices = tuple(say(f"choice.{kind}")(language) for kind in get_args(Scenario))

@@ -9,6 +9,7 @@ from vieraugen.core.context import Context
 from vieraugen.core.prompts import prompts_beside
 from vieraugen.desks.invoicing.books.balances import balances
 from vieraugen.desks.invoicing.books.payments import payments
+from vieraugen.desks.invoicing.books.related import bills_dataset, offers_dataset, words
 from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.desks.invoicing.snapshot import Kind
 from vieraugen.services.contacts import contacts
@@ -21,10 +22,6 @@ _WORDING = prompts_beside(__file__)
 _STATUSES = ("open", "overdue", "paid", "credit", "cancelled", "adjustment")
 # Beyond so many customers a name is found by searching, once the model has pointed at it.
 _KNOWN_NAMES = 1000
-
-
-def _words(name: str) -> tuple[str, ...]:
-    return tuple(word.strip() for word in _WORDING["words"][name].split(","))
 
 
 def _status(today: date) -> sa.ColumnElement[str]:
@@ -46,12 +43,12 @@ def dataset(ctx: Context, db: Db) -> Dataset:
     names = db.scalars(sa.select(customer.name).where(billed).limit(_KNOWN_NAMES)).all()
     received = sa.select(sa.func.sum(payments.c.amount)).where(payments.c.invoice_id == row.id)
     statuses = [
-        Choice(("open", "overdue"), _words("unpaid")),
-        Choice(("overdue",), _words("overdue")),
-        Choice(("paid",), _words("paid"), opposite=("open", "overdue")),
-        Choice(("cancelled",), _words("cancelled")),
+        Choice(("open", "overdue"), words("unpaid")),
+        Choice(("overdue",), words("overdue")),
+        Choice(("paid",), words("paid"), opposite=("open", "overdue")),
+        Choice(("cancelled",), words("cancelled")),
     ]
-    kinds = [Choice((kind,), _words(kind)) for kind in ("credit_note", "instalment", "final")]
+    kinds = [Choice((kind,), words(kind)) for kind in ("credit_note", "instalment", "final")]
     fields = [
         Field("number", say("books.invoice"), "text", row.number, identifier=True),
         Field(
@@ -59,22 +56,22 @@ def dataset(ctx: Context, db: Db) -> Dataset:
             say("books.customer"),
             "text",
             customer.name,
-            _words("customer"),
+            words("customer"),
             known=names,
         ),
-        Field("city", say("field.city"), "text", customer.city, _words("city")),
-        Field("country", say("field.country"), "text", customer.country, _words("country")),
-        Field("date", say("analyst.date"), "date", row.issue_date, _words("date")),
-        Field("due_date", say("books.due"), "date", balances.c.due_date, _words("due_date")),
-        Field("net", say("analyst.net"), "money", row.net, _words("net")),
-        Field("vat", say("analyst.vat"), "money", row.vat, _words("vat")),
-        Field("gross", say("analyst.gross"), "money", row.gross, _words("gross")),
+        Field("city", say("field.city"), "text", customer.city, words("city")),
+        Field("country", say("field.country"), "text", customer.country, words("country")),
+        Field("date", say("analyst.date"), "date", row.issue_date, words("date")),
+        Field("due_date", say("books.due"), "date", balances.c.due_date, words("due_date")),
+        Field("net", say("analyst.net"), "money", row.net, words("net")),
+        Field("vat", say("analyst.vat"), "money", row.vat, words("vat")),
+        Field("gross", say("analyst.gross"), "money", row.gross, words("gross")),
         Field(
             "open",
             say("books.open"),
             "money",
             balances.c.open,
-            _words("unpaid") + _words("overdue"),
+            words("unpaid", "overdue"),
         ),
         Field(
             "received",
@@ -102,7 +99,7 @@ def dataset(ctx: Context, db: Db) -> Dataset:
     spellings = (customer.name, row.buyer_name, customer.name_key, customer.city)
     return Dataset(
         title=say("analyst.title"),
-        words=_words("rows"),
+        words=words("rows"),
         source=invoices.join(contacts, customer.id == row.contact_id).outerjoin(balances),
         fields=fields,
         date="date",
@@ -125,4 +122,5 @@ analyst = QueryTool(
     dataset=dataset,
     examples=_WORDING["examples"],
     cue="invoice_questions",
+    related=[(words("offers"), offers_dataset), (words("bills"), bills_dataset)],
 )

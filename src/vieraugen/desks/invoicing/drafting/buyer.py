@@ -13,7 +13,7 @@ from vieraugen.texts import say
 
 def chosen_in(db: Db, reply: str, offered: Sequence[int]) -> Match:
     """A reply to "which one?": a name, or words that only one of those offered has."""
-    named = contacts.match(db, reply)
+    named = contacts.match_quoted(db, reply.strip(" .!"))
     if named.exact:
         return named
     said = set(re.findall(r"\w+", reply.casefold()))
@@ -28,7 +28,8 @@ def chosen_in(db: Db, reply: str, offered: Sequence[int]) -> Match:
     negated = said & {"nicht", "nein", "not", "no"}
     if agreed or (len(telling) == 1 and len(candidates) > 1 and not negated):
         return Match((telling or candidates)[0], exact=True)
-    return named
+    mentioned = None if named.contact or negated else contacts.only_mention(db, reply)
+    return contacts.match(db, mentioned) if mentioned and not named.candidates else named
 
 
 def ask_about(written: str, match: Match) -> list[Block]:

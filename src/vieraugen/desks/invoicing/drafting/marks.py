@@ -171,7 +171,7 @@ def terms_of(wording: Wording, marks: Marks) -> dict[str, Any]:
         issued = terms.get("issue_date", wording.today)
         terms |= {
             "issue_date": issued,
-            "due_in_days": (periods[marks["due_on"]].last - issued).days,
+            "due_in_days": (wording.deadline(marks["due_on"]) - issued).days,
         }
     if "order" in marks:
         terms["order_number"] = marks["order"]

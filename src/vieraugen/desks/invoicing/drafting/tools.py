@@ -22,6 +22,7 @@ from vieraugen.desks.invoicing.drafting.wording import Wording
 from vieraugen.errors import BadInput, NotFound, Refused
 from vieraugen.models import Prompt
 from vieraugen.services import contacts
+from vieraugen.store.database import Db
 from vieraugen.texts import join, say
 
 INVOICE, OFFER = "invoice.issue", "offer.issue"
@@ -63,9 +64,9 @@ class _Drafting(Tool):
         if (written := drafted.written) is None:
             return await _conclude(turn, drafted, None)
         turn.status(say("status.finding_contact"))
-        return await _conclude(
-            turn, drafted, await turn.read(lambda db: contacts.match(db, written))
-        )
+        written = written or await turn.read(lambda db: contacts.only_mention(db, turn.request))
+        match = await turn.read(lambda db: contacts.match_quoted(db, written or ""))
+        return await _conclude(turn, replace(drafted, written=written or ""), match)
 
     @abstractmethod
     async def _draft(self, turn: Turn, wording: Wording) -> Pending | Outcome: ...
@@ -122,6 +123,9 @@ class ChangeDraft(_Drafting):
     def prompts(self) -> list[Prompt]:
         return [self._prompt("change")]
 
+    async def applies(self, turn: Turn) -> bool:
+        return bool(turn.history and await turn.open_card(INVOICE, OFFER))
+
     async def _draft(self, turn: Turn, wording: Wording) -> Pending | Outcome:
         card = await turn.open_card(INVOICE, OFFER)
         if card is None:
@@ -135,12 +139,7 @@ class ChangeDraft(_Drafting):
         ]
         text = f"Draft: {'; '.join(shown)}\nRequest: {turn.request}"
         prompt = replace(self.prompts()[0], text=text, schema=marks.change_schema(wording, names))
-        refined = await refine(
-            lambda failed: turn.fill(prompt, failed),
-            lambda marked: marks.check(wording, marked),
-            repairs=1,
-            record=turn.record,
-        )
+        refined = await turn.refined(prompt, lambda marked: marks.check(wording, marked))
         marked, doubts = readable(refined.best), list[Finding]()
         changed = marks.changed_lines(wording, lines, marked, doubts)
         values = marks.terms_of(wording, marked)
@@ -188,8 +187,10 @@ async def _conclude(turn: Turn, pending: Pending, match: contacts.Match | None) 
         raise NotFound("drafting.no_card")
     fields = turn.ctx.registry.action(pending.action).draft.model_fields
     values = {name: value for name, value in values.items() if name in fields}
-    if unpriced := await _unpriced(turn, values.get("lines", ())):
-        return Outcome([Question(say("drafting.what_price", items=join(unpriced)))], values)
+    if "lines" in values:
+        values["lines"], unpriced = await turn.read(lambda db: _priced(db, values["lines"]))
+        if unpriced:
+            return Outcome([Question(say("drafting.what_price", items=join(unpriced)))], values)
     if card:
         card = await turn.revise(card, values, _continued(card, sources, checks))
     else:
@@ -204,23 +205,27 @@ def _continued(card: Proposal, sources: list[Source], checks: tuple[Checked, ...
     return Origin((*card.origin.sources, *sources), (ran("request", findings),))
 
 
-async def _unpriced(turn: Turn, lines: Iterable[Mapping[str, Any]]) -> list[str]:
-    """The lines that have no price, and are not one of our articles either."""
-    names = [line["description"] for line in lines if line.get("unit_price") is None]
-    return await turn.read(lambda db: [name for name in names if not articles.find(db, name)])
+def _priced(db: Db, lines: Iterable[Mapping[str, Any]]) -> tuple[list[dict[str, Any]], list[str]]:
+    """A line with no price gets the name of our article. Also returns those that are none."""
+    priced, unknown = [dict(line) for line in lines], []
+    for line in priced:
+        name = line["description"]
+        if line.get("unit_price") is None and not articles.find(db, name):
+            if article := articles.resembling(db, name):
+                line["description"] = article.name
+            else:
+                unknown.append(name)
+    return priced, unknown
 
 
 TOOLS: list[Tool] = [
     DraftSale(
         "draft_invoice",
         INVOICE,
-        "Write a new invoice (Rechnung) for work or goods.",
+        "Write a new invoice (Rechnung): bill or charge a customer for work or goods.",
         [
             "Stell Hansen & Co 5 Stunden Wartung à 90 € in Rechnung",
             "Bill Orbit Ltd for a site audit",
-            "rechnung ostwald 4 std montage 70",
-            "Haben bei Falk zwei Tage renoviert, Tagessatz 600, bitte abrechnen",
-            "charge Birk 300 for the repair",
         ],
     ),
     DraftSale(
@@ -230,7 +235,6 @@ TOOLS: list[Tool] = [
         [
             "Angebot für Lang KG: 3 Lizenzen je 200 €",
             "Biete Ostwald eine Wartung an",
-            "quote Alder for 5 seats at 40",
         ],
     ),
     ChangeDraft(),

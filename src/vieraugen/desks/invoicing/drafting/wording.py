@@ -9,16 +9,26 @@ from decimal import Decimal
 from vieraugen.core.findings import Finding
 from vieraugen.desks.invoicing.output.units import is_unit
 from vieraugen.services.figures import Figure, find_figures
-from vieraugen.services.periods import find_periods
+from vieraugen.services.periods import find_periods, upcoming
 from vieraugen.texts import Language
 
 _NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+[²³23]?)\b")
 _ONE = re.compile(r"\b(?:eine?[nmr]?|an?) (?:weitere[nr]? |more )?([^\W\d_]+)", re.IGNORECASE)
-_EACH_BEFORE = re.compile(r"(?:\b(?:je|jeweils|zu|à|á|a|at|x)|[@×*])\s*$", re.IGNORECASE)
-_EACH_AFTER = re.compile(r"\s*(?:netto |brutto )?(?:/|(?:pro|je|per|each|an?|die|das)\b)", re.I)
+_EACH_BEFORE = re.compile(
+    r"(?:\b(?:je|jeweils|zu|à|á|a|at|x|mal|(?:je|pro|per) \w+|\w*satz|rate|(?:stück|einzel)preis)"
+    r"(?: von| of| is|:)?|[@×*])\s*$",
+    re.IGNORECASE,
+)
+_EACH_AFTER = re.compile(
+    r"\s*(?:netto |brutto |net )?(?:/|(?:pro|je|per|each|apiece|an?|die|das|im monat|am tag|"
+    r"monatlich|monthly|daily|hourly|\w*satz)\b)",
+    re.IGNORECASE,
+)
 _IN_ALL = re.compile(r"\b(?:(?:ins)?gesamt\w*|zusammen|pauschal|total|altogether|in all)\b", re.I)
 _GROSS = re.compile(
-    r"\b(?:brutto\w*|gross|in[ck]l\w*\.? (?:\d+ ?% )?(?:mwst|ust|vat|tax|\w*steuer))\b", re.I
+    r"\b(?:brutto\w*|gross|(?:in[ck]l\w*|einschl\w*)\.? (?:\d+ ?% )?(?:mwst|ust|vat|tax|\w*steuer)"
+    r"|(?:vat|tax|mwst\.?) (?:included|inclusive|inklusive|enthalten))\b",
+    re.IGNORECASE,
 )
 DISCOUNT = r"rabatt|nachlass|abzüglich|abzug|discount|\boff\b"
 SKONTO = r"skonto|early|cash discount"
@@ -68,6 +78,11 @@ class Wording:
         unit = _plural(self._quote(figure).removeprefix(figure.written).strip(" -"))
         # A German noun gets its capital; "kg" and "km" are none.
         return unit[:1].upper() + unit[1:] if language == "de" and len(unit) > 3 else unit
+
+    def deadline(self, quote: str) -> date:
+        """Without a year or a week, it is the next such day."""
+        ahead = find_periods(self.text, self.today, upcoming(self.today))
+        return next((p for p in ahead if p.written == quote), self.periods[quote]).last
 
     def rates_called(self, name: str) -> list[str]:
         """The percentages that stand right beside such a word, as in "5 % Rabatt"."""

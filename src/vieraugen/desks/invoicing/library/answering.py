@@ -8,7 +8,6 @@ from typing import Any
 from vieraugen.core.blocks import Block, Paragraph
 from vieraugen.core.findings import Finding
 from vieraugen.core.prompts import exchanges, prompts_beside
-from vieraugen.core.refine import refine
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn
 from vieraugen.models import Prompt
@@ -49,9 +48,11 @@ class SearchDocuments(Tool):
     async def _answer(self, turn: Turn, question: str, hits: Sequence[Hit]) -> list[Block]:
         numbered = {str(number): hit for number, hit in enumerate(hits, 1)}
         excerpts = (f"[{number}] {_flat(hit)}" for number, hit in numbered.items())
+        # Left to itself, a small model copies a German sentence, and not always the right one.
+        in_english = ["Answer in English."] if turn.ctx.language == "en" else []
         prompt = replace(
             self.prompts()[0],
-            text="\n".join([*excerpts, f"Question: {question}"]),
+            text="\n".join([*excerpts, f"Question: {question}", *in_english]),
             schema=record({"source": one_of([*numbered, "none"]), "answer": words(400)}),
         )
 
@@ -61,9 +62,7 @@ class SearchDocuments(Tool):
                 yield from (replace(finding, severity="error") for finding in unfounded)
 
         turn.status(say("library.reading"))
-        refined = await refine(
-            lambda failed: turn.fill(prompt, failed), check, repairs=1, record=turn.record
-        )
+        refined = await turn.refined(prompt, check)
         reply = refined.best.draft if refined.passed else None
         if reply and (cited := numbered.get(reply["source"])):
             return [Paragraph(verbatim(reply["answer"])), _quoted(cited)]

@@ -3,7 +3,8 @@
 const PAUSE = 700;
 const banner = document.getElementById("sending");
 const pause = () => new Promise((resolve) => setTimeout(resolve, PAUSE));
-const setTicket = (ticket) => (document.cookie = `work=${ticket}; path=/; samesite=strict`);
+const secure = location.protocol === "https:" ? "; secure" : "";
+const setTicket = (ticket) => (document.cookie = `work=${ticket}; path=/; samesite=strict${secure}`);
 let awaited = null;
 
 function release() {

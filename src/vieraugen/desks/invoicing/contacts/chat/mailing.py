@@ -8,8 +8,7 @@ from dataclasses import replace
 from vieraugen.core.blocks import Block, Paragraph, Question
 from vieraugen.core.cards import Origin, Source
 from vieraugen.core.findings import Finding, ran
-from vieraugen.core.prompts import clipped, prompts_beside
-from vieraugen.core.refine import refine
+from vieraugen.core.prompts import LANGUAGE_NAMES, clipped, prompts_beside
 from vieraugen.core.tools import Outcome, announce
 from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.invoicing import invoices
@@ -22,7 +21,7 @@ from vieraugen.desks.invoicing.contacts.chat.reading import (
     ReadingTool,
     contact_meant,
     invoice_named,
-    quotes,
+    names,
 )
 from vieraugen.errors import BadInput, NotFound, Refused
 from vieraugen.models import Prompt
@@ -33,6 +32,7 @@ from vieraugen.services.contacts.names import words_of
 from vieraugen.services.figures import unfounded_figures
 from vieraugen.services.mail.addresses import addresses_in
 from vieraugen.services.mail.drafts import MailDraft
+from vieraugen.services.mail.sentences import unframed
 from vieraugen.store.database import Db
 from vieraugen.texts import Language, money, say
 
@@ -53,13 +53,14 @@ _ENGLISH_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 
 class WriteMail(ReadingTool):
     name = "mail_contact"
+    dictated = True
 
     def prompts(self) -> list[Prompt]:
         return [*super().prompts(), self.prompt(prompts_beside(__file__)["mail_text"])]
 
     async def read(self, turn: Turn) -> Marks:
         kind = one_of(["reminder", "invoice", "text", *_FOR_THE_MAILBOX])
-        return await self.marked(turn, record({"kind": kind}, {"to": quotes(turn.request)}))
+        return await self.marked(turn, record({"kind": kind}, {"to": names(turn.request)}))
 
     async def act(self, turn: Turn, marks: Marks) -> Outcome:
         if other := _FOR_THE_MAILBOX.get(marks["kind"]):
@@ -103,31 +104,32 @@ class WriteMail(ReadingTool):
         company = await turn.read(Company.load)
         language: Language = "en" if contact and contact.language == "en" else turn.ctx.language
         known = [request, company.name, *(str(value) for _, value in contact or ())]
-        tongue = "German" if language == "de" else "English"
-        text = f"{clipped(request, 2000)}\nLanguage: {tongue}"
+        text = f"{clipped(request, 2000)}\nLanguage: {LANGUAGE_NAMES[language]}"
         prompt = replace(self.prompts()[1], text=text, schema=_TEXT)
 
         def unfounded(written: Marks) -> list[Finding]:
-            return list(_unfounded(f"{written['subject']}.\n{written['text']}", known, language))
+            return list(_unfounded(_wording(written), known, language))
 
-        refined = await refine(
-            lambda failed: turn.fill(prompt, failed),
-            lambda written: (replace(f, severity="error") for f in unfounded(written)),
-            repairs=1,
-            record=turn.record,
+        refined = await turn.refined(
+            prompt, lambda written: (replace(f, severity="error") for f in unfounded(written))
         )
         written: Marks = readable(refined.best)
-        body = letters.framed(company, contact, written["text"], language)
+        body = letters.framed(company, contact, unframed(written["text"]), language)
         draft = MailDraft(to=to, subject=" ".join(written["subject"].split()), body=body)
         return draft, Origin(checks=(ran("letter-from-request", unfounded(written)),))
 
 
+def _wording(written: Marks) -> str:
+    """An English subject may give every word a capital, so none of them counts as a name."""
+    return f"{written['subject'].capitalize()}.\n{unframed(written['text'])}"
+
+
 def _unfounded(text: str, sources: list[str], language: Language) -> Iterator[Finding]:
     yield from unfounded_figures(text, *sources, field="body")
-    names = [found[found.lastgroup or 0] for found in _NAMES.finditer(text)]
-    names += _ENGLISH_NAME.findall(text) if language == "en" else []
+    named = [found[found.lastgroup or 0] for found in _NAMES.finditer(text)]
+    named += _ENGLISH_NAME.findall(text) if language == "en" else []
     known = set(words_of(" ".join(sources)))
-    if unknown := [name for name in names if name[0] == "[" or not set(words_of(name)) <= known]:
+    if unknown := [name for name in named if name[0] == "[" or not set(words_of(name)) <= known]:
         yield Finding.warning("letter-unfounded", "body", names=", ".join(dict.fromkeys(unknown)))
 
 
@@ -167,7 +169,7 @@ def _invoice_again(
     db: Db, contact: Contact, number: str | None, to: list[str]
 ) -> tuple[MailDraft, Origin]:
     columns = invoices.invoices.c
-    theirs = invoices.ENTRIES.where(columns.contact_id == contact.id)
+    theirs = invoices.ENTRIES.where(columns.contact_id.in_(contacts.ids_of(db, contact.id)))
     latest = theirs.order_by(columns.issue_date.desc(), columns.id.desc()).limit(1)
     found = [_entry_of(db, contact, number)] if number else invoices.entries(db, latest)
     if not found:

@@ -20,19 +20,25 @@ from vieraugen.desks.invoicing.contacts.chat.reading import (
     ReadingTool,
     contact_meant,
     invoice_named,
-    quotes,
+    names,
 )
 from vieraugen.errors import BadInput, Refused
 from vieraugen.models.schemas import one_of, record
 from vieraugen.services import contacts
-from vieraugen.services.figures import Figure, find_figures
+from vieraugen.services.figures import Figure, find_figures, without_identifiers
 from vieraugen.services.periods import Period, find_periods
 from vieraugen.store.database import Db
 from vieraugen.texts import join, money, say
 
 _MOST_CHOICES = 8
-# An invoice's number or a contact's label is no amount, and no date.
-_IDENTIFIER = re.compile(r"\b[A-Za-z]+[-/]?\d[\w/-]*|\b\d{4}[-/]\d{3,}\b|\(.*#\d+\)")
+_PART = re.compile(
+    r"\bteil|hälfte|an(?:ge)?zahl|\b(?:rate|part\w*ly|partial|part|half|"
+    r"deposit|instal+ment|some of)\b",
+    re.IGNORECASE,
+)
+_PAY = re.compile(r"(?i)\b(?:(?:(?:be)?zahl|überweis|begleich)(?:en?)?|pay|transfer|wire|send)\b")
+_NUMBERED = re.compile(r"(?i)\b(?:rechnung|invoice|nummer|number|nr|no)\W{1,3}$")
+_CASH = re.compile(r"\bbar(?:geld|zahlung)?\b|\bcash\b", re.IGNORECASE)
 
 
 class RecordPaymentTool(ReadingTool):
@@ -40,13 +46,16 @@ class RecordPaymentTool(ReadingTool):
 
     async def read(self, turn: Turn) -> Marks:
         days, figures = _days_and_figures(turn)
+        request = turn.request
+        unsaid = _PART.search(request) and not any(f.currency for f in figures.values())
         optional = {
-            "from": quotes(turn.request),
-            "amount": one_of([*figures, "part"]),
+            "from": names(request),
+            "amount": one_of([*figures, *(["part"] if unsaid else [])]),
             "day": one_of(days),
-            "method": one_of(["cash"]),
+            "method": one_of(["cash"] if _CASH.search(request) else []),
         }
-        schema = record({"is": one_of(["news", "question", "order to pay"])}, optional)
+        kinds = ["news", "question", *(["order to pay"] if _PAY.search(request) else [])]
+        schema = record({"is": one_of(kinds)}, optional)
         return await self.marked(turn, schema, lambda marks: _overlooked(marks, figures))
 
     async def act(self, turn: Turn, marks: Marks) -> Outcome:
@@ -54,16 +63,21 @@ class RecordPaymentTool(ReadingTool):
             return Outcome(instead=analyst.name)
         if marks["is"] == "order to pay":
             raise Refused("payment.no_transfers")
-        if marks.get("amount") == "part":
-            raise MustAsk(Question(say("payment.how_much")))
         days, figures = _days_and_figures(turn)
+        if marks.get("amount", "part") == "part" and _PART.search(turn.request):
+            # The answer to that question is the last line.
+            reply = turn.request.partition("\n")[2].splitlines()[-1:]
+            answered = [w for w in figures if reply and w in reply[0]]
+            if len(answered) != 1:
+                raise MustAsk(Question(say("payment.how_much")))
+            marks = {**marks, "amount": answered[0]}
         draft: dict[str, object] = {"method": marks["method"]} if "method" in marks else {}
         amount = None
         if figure := figures.get(marks.get("amount", "")):
             if figure.currency not in (None, "EUR"):
                 raise BadInput("takeover.foreign")
             draft["amount"] = amount = figure.value
-        if day := days.get(marks.get("day", "")):
+        if day := days.get(marks.get("day") or next(iter(days), "")):
             draft["paid_on"] = day.first
         doubts = [
             Finding.warning("payment-unused", words=f.field) for f in _overlooked(marks, figures)
@@ -84,12 +98,13 @@ class RecordPaymentTool(ReadingTool):
 
 
 def _days_and_figures(turn: Turn) -> tuple[dict[str, Period], dict[str, Figure]]:
-    text = _IDENTIFIER.sub(lambda m: m[0] if m[0].upper().startswith("EUR") else "§", turn.request)
+    text = without_identifiers(turn.request)
     days = [p for p in find_periods(text, turn.ctx.today()) if p.first == p.last]
     figures = [
         figure
         for figure in find_figures(text, turn.ctx.language)
         if not figure.percent
+        and not _NUMBERED.search(text, 0, figure.start)
         and not any(d.start < figure.end and figure.start < d.end for d in days)
     ]
     return {day.written: day for day in days}, {figure.written: figure for figure in figures}
@@ -98,7 +113,8 @@ def _days_and_figures(turn: Turn) -> tuple[dict[str, Period], dict[str, Figure]]
 def _overlooked(marks: Marks, figures: dict[str, Figure]) -> Iterator[Finding]:
     """Without an amount the whole invoice counts as paid, so none may be missed."""
     for written, figure in figures.items():
-        if marks["is"] == "news" and figure.currency and marks.get("amount") != written:
+        passed_over = marks.get("amount") != written if figure.currency else "amount" not in marks
+        if marks["is"] == "news" and passed_over:
             yield Finding.error("payment-unused", written, words=written)
 
 
@@ -107,7 +123,7 @@ def _item(
 ) -> OpenItem:
     if number:
         item = open_items.balance_of(db, invoices.by_number(db, number).first_id)
-        named = contacts.match(db, payer).contact if payer else None
+        named = contacts.match_quoted(db, payer).contact if payer else None
         if named and named.id != item.contact_id:
             raise BadInput(
                 "letter.other_customer", number=number, buyer=item.customer, name=named.name

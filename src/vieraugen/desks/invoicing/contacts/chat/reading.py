@@ -10,8 +10,7 @@ import sqlalchemy as sa
 
 from vieraugen.core.blocks import Question
 from vieraugen.core.findings import Finding
-from vieraugen.core.prompts import exchanges, prompts_beside
-from vieraugen.core.refine import refine
+from vieraugen.core.prompts import exchanges, prompts_beside, quotes
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.invoicing.books.references import Numbers, is_telling
@@ -19,7 +18,7 @@ from vieraugen.desks.invoicing.drafting.buyer import chosen_in
 from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.errors import NotFound
 from vieraugen.models import Prompt
-from vieraugen.models.schemas import Schema, one_of
+from vieraugen.models.schemas import Schema
 from vieraugen.services import contacts
 from vieraugen.services.contacts import Contact
 from vieraugen.services.contacts.names import Name
@@ -28,9 +27,14 @@ from vieraugen.texts import say
 
 Marks = dict[str, Any]
 _WORD = re.compile(r"\w(?:[\w.@/&+-]*\w)?")
+_CONTENT = re.compile(r",? (?:dass|that) ")
+# What a request calls a contact or its details is nobody's name.
+_NO_NAME = re.compile(
+    r"\b(?:kunden?|kontakte?|ansprechpartner\w*|\w*adresse|anschrift|telefon\w*|rechnung|zahlung|"
+    r"customers?|clients?|contacts?|address|phone|e-?mail|invoice|payment)\b|\d{3}-|['’]s\b.",
+    re.IGNORECASE,
+)
 _LABEL = re.compile(r"#(\d+)\)$")
-_LONGEST_NAME = 6
-_MOST_WORDS = 60
 
 
 class MustAsk(Exception):
@@ -78,9 +82,7 @@ class ReadingTool(Tool):
         self, turn: Turn, schema: Schema, check: Callable[[Marks], Iterable[Finding]] = lambda _: ()
     ) -> Marks:
         prompt = replace(self.prompts()[0], text=turn.request, schema=schema)
-        refined = await refine(
-            lambda failed: turn.fill(prompt, failed), check, repairs=1, record=turn.record
-        )
+        refined = await turn.refined(prompt, check)
         marks: Marks = readable(refined.best)
         return marks
 
@@ -95,11 +97,8 @@ def _chosen(db: Db, turn: Turn) -> str | None:
     return contact.label if contact else None
 
 
-def quotes(request: str) -> Schema:
-    """Any few words in a row: the model can choose a name, but not make one up."""
-    words = list(_WORD.finditer(request))[:_MOST_WORDS]
-    runs = (words[i : i + n] for n in range(1, _LONGEST_NAME + 1) for i in range(len(words)))
-    return one_of(request[run[0].start() : run[-1].end()] for run in runs)
+def names(request: str) -> Schema:
+    return quotes(request, without=_NO_NAME)
 
 
 def whole_name(quote: str, request: str) -> str:
@@ -117,13 +116,10 @@ def contact_meant(db: Db, turn: Turn, quote: str | None) -> Contact | None:
     for line in reversed(turn.request.splitlines()[1:]):
         if _LABEL.search(line):
             return contacts.resolve(db, line)
-    if not quote:
+    if not (quote := quote or contacts.only_mention(db, _CONTENT.split(turn.request)[0])):
         return _last_spoken_of(db, turn)
     name = whole_name(quote, turn.request)
-    found = contacts.match(db, name)
-    if not (found.contact or found.candidates):
-        # "Webers Adresse"
-        found = contacts.match(db, name.removesuffix("s"))
+    found = contacts.match_quoted(db, name)
     if found.candidates:
         choices = tuple(candidate.label for candidate in found.candidates)
         raise MustAsk(Question(say("contact.which", name=name), choices))

@@ -7,6 +7,7 @@ from typing import Any
 from vieraugen.core.blocks import Question
 from vieraugen.core.cards import Origin, Proposal
 from vieraugen.core.findings import Finding, ran
+from vieraugen.core.prompts import quotes
 from vieraugen.core.records import field_label
 from vieraugen.core.tools import Outcome, announce
 from vieraugen.core.turn import Turn
@@ -16,11 +17,12 @@ from vieraugen.desks.invoicing.contacts.chat.reading import (
     MustAsk,
     ReadingTool,
     contact_meant,
-    quotes,
+    names,
     whole_name,
 )
 from vieraugen.errors import BadInput
-from vieraugen.models.schemas import one_of, record, words
+from vieraugen.models.schemas import Schema, one_of, record, words
+from vieraugen.services import contacts
 from vieraugen.services.contacts import Contact
 from vieraugen.services.contacts.countries import country_code
 from vieraugen.services.contacts.names import Name, words_of
@@ -28,22 +30,39 @@ from vieraugen.services.figures import find_figures
 from vieraugen.services.mail.addresses import addresses_in
 from vieraugen.texts import Language, say
 
-_COPIED = ("new_name", "contact_person", "street", "postcode", "city", "country", "phone")
-_COPIED_TOO = ("customer_number", "terms", "notes")
+_QUOTED = ("new_name", "contact_person", "street", "postcode", "city", "country", "phone")
+_COPIED = ("customer_number", "terms", "notes")
 # These have a shape of their own, so code finds them and the model need not spell them out.
 _VAT_ID = re.compile(r"\b(?:ATU|CHE-?|[A-Z]{2}) ?\d(?:[ .]?\d){6,11}(?:[A-Z]\d\d|[A-Z]{1,2})?\b")
 _LEITWEG_ID = re.compile(r"(?i)leitweg\D{0,80}?(\d{2,12}(?:-[A-Z0-9]{1,30})?-\d\d)\b")
+
+_STREET = re.compile(
+    r"(?i)(?=.*[^\W\d]{3})(?=.*(?:\b\d{1,4}[a-z]?\b|str|weg|platz|allee|gasse|road))[^,:@\n]+"
+)
+_POSTCODE = re.compile(r"\b(?:\d{4,5}(?: [A-Z]{2})?|\d\d-\d{3}|[A-Z]{1,2}\d\w? \d[A-Z]{2})\b")
+_PHONE = re.compile(r"(?<![\w-])[+(]?\d[\d ()/.-]{4,}\d")
+_BEFORE_A_TOWN = r"(?:\d|[,:\n]|\b(?:in|aus|nach|ort|stadt|to|from|city|town|ist?))"
+_NO_DETAIL = re.compile(r"[@:\n]|, ")
+_FILLER = re.compile(
+    r"(?:(?:ich|wir|bitte|leg|lege|an|anlegen|hinzu\w*|füge?|ein|eine[n]?|neue?[nr]?|firma|"
+    r"i|please|add|create|want|to|an?|new|company)\b ?)+",
+    re.IGNORECASE,
+)
 
 
 class SaveContact(ReadingTool):
     name = "save_contact"
 
     async def read(self, turn: Turn) -> Marks:
-        copied = {name: words(200) for name in (*_COPIED, *_COPIED_TOO)}
-        schema = record(
-            {"do": one_of(["add", "change", "delete"])}, {"name": quotes(turn.request), **copied}
-        )
-        return await self.marked(turn, schema, lambda marks: _invented(marks, turn.request))
+        schema = record({"do": one_of(["add", "change", "delete"])}, _offered(turn.request))
+        known = await turn.read(lambda db: contacts.only_mention(db, turn.request))
+
+        def check(marks: Marks) -> Iterator[Finding]:
+            yield from _invented(marks, turn.request)
+            if marks["do"] == "change" and known and known not in marks.get("name", known):
+                yield Finding.error("contact-other", name=known)
+
+        return await self.marked(turn, schema, check)
 
     async def act(self, turn: Turn, marks: Marks) -> Outcome:
         if marks["do"] == "delete":
@@ -54,10 +73,12 @@ class SaveContact(ReadingTool):
             return Outcome(announce(await turn.revise(waiting, values, origin)))
         if marks["do"] == "add":
             if "name" not in marks:
-                raise MustAsk(Question(say("contact.which_name")))
+                raise MustAsk(Question(say("contact.new_name")))
             name = whole_name(marks["name"], turn.request)
             kind = "person" if Name.read(name).salutation else "company"
             draft = values | {"name": name, "kind": kind}
+            if draft.get("contact_person", "\n") in name:
+                del draft["contact_person"]
             return Outcome(announce(await turn.propose(CreateContact.name, draft, origin)))
         contact = await turn.read(lambda db: contact_meant(db, turn, marks.get("name")))
         if contact is None:
@@ -66,6 +87,41 @@ class SaveContact(ReadingTool):
             raise MustAsk(Question(say("contact.what_changes", name=contact.name)))
         card = await turn.propose(UpdateContact.name, _change(contact, values), origin)
         return Outcome(announce(card), notes={"contact": contact.id})
+
+
+def _offered(request: str) -> dict[str, Schema]:
+    """A field is on offer only if the request has something of its kind."""
+
+    def if_said(pattern: str, schema: Schema) -> Schema:
+        return schema if re.search(pattern, request, re.IGNORECASE) else one_of([])
+
+    name = one_of(quote for quote in names(request)["enum"] if not _NO_DETAIL.search(quote))
+    return {
+        "name": one_of(quote for quote in name["enum"] if not _FILLER.fullmatch(quote)),
+        "new_name": if_said(r"hei(?:ß|ss)|name|nenn|firmier|called", name),
+        "contact_person": if_said(r"ansprech|zuständig|herr|frau|z\. ?h|person|contact|attn", name),
+        "street": one_of(q for q in quotes(request)["enum"] if _STREET.fullmatch(q)),
+        "postcode": one_of(_POSTCODE.findall(request)),
+        "city": one_of(q for q in name["enum"] if _stands_like_a_town(q, request)),
+        "country": one_of(filter(_is_country, name["enum"])),
+        "phone": one_of(_PHONE.findall(request)),
+        "customer_number": if_said(r"kunden-?n|debitor|(?:customer|client) (?:n|id)", words(40)),
+        "terms": if_said(r"\b(?:tage|woche|monat|day|week|month)", words(60)),
+        "notes": if_said(r"noti|vermerk|hinweis|merk|note|comment", words(200)),
+    }
+
+
+def _stands_like_a_town(quote: str, request: str) -> bool:
+    placed = rf"(?i){_BEFORE_A_TOWN}\s*{re.escape(quote)}(?![\w.-]*@)"
+    return not re.search(r"\d", quote) and bool(re.search(placed, request))
+
+
+def _is_country(quote: str) -> bool:
+    """A code counts in capitals only: "in" and "at" are words."""
+    try:
+        return bool(country_code(quote)) and (len(quote) > 3 or quote.isupper())
+    except BadInput:
+        return False
 
 
 async def _card_meant(turn: Turn, marks: Marks) -> Proposal | None:
@@ -87,16 +143,15 @@ def _is_said(value: str, request: str) -> bool:
 
 
 def _invented(marks: Marks, request: str) -> Iterator[Finding]:
-    for name in (*_COPIED, *_COPIED_TOO):
-        # A country that the model merely concluded is dropped without a second call.
-        if name in marks and name != "country" and not _is_said(marks[name], request):
+    for name in _COPIED:
+        if name in marks and not _is_said(marks[name], request):
             yield Finding.error("contact-invented", name, value=marks[name])
 
 
 def _values(marks: Marks, request: str, language: Language) -> tuple[dict[str, Any], list[Finding]]:
     values: dict[str, Any] = {
         name: marks[name]
-        for name in (*_COPIED, *_COPIED_TOO)
+        for name in (*_QUOTED, *_COPIED)
         if name in marks and _is_said(marks[name], request) and "@" not in marks[name]
     }
     shaped = {
@@ -119,11 +174,7 @@ def _values(marks: Marks, request: str, language: Language) -> tuple[dict[str, A
     if days := _days(values.pop("terms", ""), language):
         values["payment_days"] = days
     if "country" in values:
-        try:
-            values["country"] = country_code(values["country"])
-        except BadInput as error:
-            doubts.append(Finding("contact-country", "warning", error.text, "country"))
-            del values["country"]
+        values["country"] = country_code(values["country"])
     return values, doubts
 
 

@@ -1,5 +1,6 @@
 """Cancelling, crediting, correcting and repeating an invoice, and invoicing an offer."""
 
+import re
 from collections.abc import Mapping
 from datetime import date, timedelta
 from decimal import Decimal
@@ -7,6 +8,7 @@ from typing import Any, get_args
 
 from vieraugen.core.blocks import Paragraph, Question
 from vieraugen.core.cards import Origin
+from vieraugen.core.prompts import quotes
 from vieraugen.core.records import Record
 from vieraugen.core.tools import Outcome, Tool, announce
 from vieraugen.core.turn import Turn
@@ -18,45 +20,51 @@ from vieraugen.desks.invoicing.issuing.chat.finding import Mention, Unclear
 from vieraugen.desks.invoicing.issuing.schedules import RecurringDraft
 from vieraugen.errors import Refused
 from vieraugen.models import Prompt
-from vieraugen.models.schemas import BOOLEAN, one_of, record, words
-from vieraugen.services.figures import find_figures
+from vieraugen.models.schemas import one_of, record, words
+from vieraugen.services import contacts
+from vieraugen.services.figures import find_figures, without_identifiers
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 
 _ON_OFFERS = ("accept", "instalment")
 _DEEDS = ("cancel", "credit", "correct", "copy", "recur", *_ON_OFFERS, "approve", "delete")
+_NO_NAMES = re.compile(r"\d{3}|rechnung|angebot|invoice|offer|quot|\bbill\b", re.IGNORECASE)
+_CREDIT = re.compile(r"gutschr|\bgut\b|erstatt|minder|nachlass|erlass|credit|refund|reduc", re.I)
+_LATEST = re.compile(r"letzt|neu[e]?st|jüngst|aktuell|\blast\b|latest|newest|recent", re.I)
 
 
 class ActOnInvoice(Tool):
     name = "act_on_invoice"
     agent = "crm_agent"
     follow_up = "change_draft"
-    description = "Cancel, credit, correct or repeat an issued invoice; bill an accepted offer."
+    description = (
+        "Cancel, credit (Gutschrift), correct or repeat an issued invoice; bill an accepted offer."
+    )
     requests = (
         "Storniere die Rechnung R-204",
         "Birk accepted our offer, turn it into an invoice",
-        "Gutschrift 50 € auf R-17",
-        "AN-12 ist bestätigt, Rechnung dazu",
-        "void Alder's last invoice",
     )
 
     def prompts(self) -> list[Prompt]:
         return [reading.prompt_for(self, "act")]
 
     async def use(self, turn: Turn) -> Outcome:
-        figures = find_figures(turn.request, turn.ctx.language)
+        request = turn.request
+        figures = find_figures(without_identifiers(request), turn.ctx.language)
         not_numbers = {f.written for f in figures if f.percent or f.currency}
-        numbers = [n for n in finding.possible_numbers(turn.request) if n not in not_numbers]
+        numbers = [n for n in finding.possible_numbers(request) if n not in not_numbers]
+        is_offer = await turn.read(lambda db: finding.names_an_offer(db, request))
+        credits = not is_offer and (not_numbers or _CREDIT.search(request))
+        deeds = [deed for deed in _DEEDS if deed != "credit" or credits]
         offered = {
             "number": one_of(numbers),
-            "customer": words(80),
-            "latest": BOOLEAN,
+            "customer": quotes(request, without=_NO_NAMES),
             "amount": one_of(f.written for f in figures if not f.percent),
             "percent": one_of(f.written for f in figures if f.percent),
             "every": one_of(get_args(recurring.Every)),
             "reason": words(200),
         }
-        said = await reading.read(turn, self.prompts()[0], record({"do": one_of(_DEEDS)}, offered))
+        said = await reading.read(turn, self.prompts()[0], record({"do": one_of(deeds)}, offered))
         if said["do"] in ("approve", "delete"):
             raise Refused(f"invoice.cannot_{said['do']}")
         values = {figure.written: abs(figure.value) for figure in figures}
@@ -74,7 +82,9 @@ class ActOnInvoice(Tool):
 
 
 def _draft(db: Db, today: date, request: str, wish: Mapping[str, Any]) -> tuple[str, Record]:
-    mention = Mention(wish.get("number", ""), wish.get("customer", ""), wish.get("latest", False))
+    latest = bool(_LATEST.search(request))
+    customer = wish.get("customer") or contacts.only_mention(db, request) or ""
+    mention = Mention(wish.get("number", ""), customer, latest)
     which = finding.which_offer if wish["do"] in _ON_OFFERS else finding.which_invoice
     number = which(db, today, request, mention)
     percent: Decimal | None = wish.get("percent")

@@ -41,6 +41,10 @@ def possible_numbers(request: str) -> list[str]:
     return numbers[-_MOST_NUMBERS:]
 
 
+def names_an_offer(db: Db, request: str) -> bool:
+    return bool(_numbers_in(db, offers.offers, request)) and not _numbers_in(db, invoices, request)
+
+
 def which_invoice(db: Db, today: date, request: str, mention: Mention) -> str:
     if number := _spelled_out(db, invoices, request):
         return number
@@ -71,16 +75,19 @@ def which_offer(db: Db, today: date, request: str, mention: Mention) -> str:
 
 
 def _spelled_out(db: Db, table: sa.Table, request: str) -> str | None:
+    known = _numbers_in(db, table, request)
+    if len(known) > 1:
+        raise Unclear(Question(say("invoice.one_at_a_time"), tuple(known)))
+    return known[0] if known else None
+
+
+def _numbers_in(db: Db, table: sa.Table, request: str) -> list[str]:
     """A whole number needs no model. Bare digits may be an amount, unless they are the reply."""
     reply = request.splitlines()[-1].strip()
     said = [word for word in possible_numbers(request) if not word.isdigit() or word == reply]
     spellings = {spelling for word in said for spelling in (word, word.upper())}
     known = sorted(db.scalars(sa.select(table.c.number).where(table.c.number.in_(spellings))))
-    if reply in known:
-        return reply
-    if len(known) > 1:
-        raise Unclear(Question(say("invoice.one_at_a_time"), tuple(known)))
-    return known[0] if known else None
+    return [reply] if reply in known else known
 
 
 def _unmistakable(request: str) -> str | None:
@@ -91,7 +98,7 @@ def _unmistakable(request: str) -> str | None:
 def _of_customer(db: Db, table: sa.Table, name: str) -> list[sa.ColumnElement[bool]]:
     if not name:
         return []
-    match = contacts.match(db, name)
+    match = contacts.match_quoted(db, name)
     meant = [match.contact] if match.contact else match.candidates
     if not meant:
         raise NotFound("contact.unknown", name=name)

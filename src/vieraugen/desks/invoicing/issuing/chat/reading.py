@@ -6,7 +6,6 @@ from typing import Any
 
 from vieraugen.core.findings import Finding
 from vieraugen.core.prompts import exchanges, prompts_beside
-from vieraugen.core.refine import refine
 from vieraugen.core.tools import Tool
 from vieraugen.core.turn import Turn, readable
 from vieraugen.models import Prompt
@@ -30,8 +29,6 @@ async def read(turn: Turn, prompt: Prompt, schema: Schema) -> dict[str, Any]:
                 yield Finding.error("not-quoted", field=key, words=reply[key])
 
     prompt = replace(prompt, text=turn.request, schema=schema)
-    refined = await refine(
-        lambda failed: turn.fill(prompt, failed), invented, repairs=1, record=turn.record
-    )
+    refined = await turn.refined(prompt, invented)
     unfounded = {finding.field for finding in refined.best.errors}
     return {key: value for key, value in readable(refined.best).items() if key not in unfounded}

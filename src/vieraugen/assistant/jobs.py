@@ -1,0 +1,62 @@
+"""Where a message with two jobs divides. One job's words would mislead the other's tool."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from vieraugen.assistant.phrasings import Names, Phrasings
+from vieraugen.assistant.routing import CHAT, FOLLOW_UP
+from vieraugen.core.tools import Tool
+
+_JOINT = re.compile(
+    r"(?<=\S)(?:(?P<word>[,.;?]?(?: (?:und|and|dann|then|danach|außerdem|sowie|also))+)"
+    r"|[;?!]|(?<=[^\W\d]{4}|...€|\d{4})\.) (?=\S+ \S)",
+    re.IGNORECASE,
+)
+_QUESTION = re.compile(r"(?:wie|wieviele?|was|wer|welche[mnrs]?|how|what|who|which)\b", re.I)
+_MOST_JOINTS = 12
+# In log-likelihood: each part must fit its own tool so much better than the other's.
+_DISTINCT = 15
+
+
+def divided(
+    request: str, chosen: Names, tools: Mapping[str, Tool], phrasings: Phrasings
+) -> tuple[str, str] | None:
+    """Where the supervisor has named two jobs, or else the wording leaves no doubt of two.
+
+    A tool with no example requests works on an earlier tool's result, and is no job of its own.
+    """
+    jobs = [name for name in chosen if name not in tools or tools[name].requests]
+    if len(jobs) > 2 or FOLLOW_UP in jobs:
+        return None
+    named = len(jobs) == 2 and CHAT not in jobs
+    if not named and any(name in tools and tools[name].dictated for name in jobs):
+        return None
+    found = [
+        (distinct, parts)
+        for distinct, evident, parts in _divisions(request, phrasings)
+        if named or evident
+    ]
+    return max(found)[1] if found else None
+
+
+def possible_parts(request: str) -> Iterator[str]:
+    for joint in _joints(request):
+        yield from (request[: joint.start()], request[joint.end() :])
+
+
+def _joints(request: str) -> list[re.Match[str]]:
+    return list(islice(_JOINT.finditer(request), _MOST_JOINTS))
+
+
+def _divisions(request: str, phrasings: Phrasings) -> Iterator[tuple[float, bool, tuple[str, str]]]:
+    for joint in _joints(request):
+        parts = request[: joint.start()], request[joint.end() :]
+        first, second = map(phrasings.fit, parts)
+        one, other = next(iter(first)), next(iter(second))
+        rivals = second[one], second[(FOLLOW_UP,)], second[(CHAT,)]
+        distinct = min(first[one] - max(first[other], first[(CHAT,)]), second[other] - max(rivals))
+        # "in Bonn and Aachen" goes on with a list, and "find them and export them" with one plan.
+        goes_on = (joint["word"] and parts[1][0].isupper()) or other[: len(one)] == one
+        two_questions = joint["word"] and all(map(_QUESTION.match, parts)) and one != (CHAT,)
+        yield distinct, bool(two_questions) or (distinct >= _DISTINCT and not goes_on), parts

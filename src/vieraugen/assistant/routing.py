@@ -1,0 +1,127 @@
+"""The supervisor's model call, which names tools. The phrasings keep a small model on course."""
+
+import math
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from vieraugen.assistant.phrasings import Names, Phrasings, phrasings_in
+from vieraugen.core.desk import Registry
+from vieraugen.core.prompts import clipped, exchanges, prompts_beside
+from vieraugen.core.runs import ToolUse
+from vieraugen.core.tools import Tool
+from vieraugen.core.turn import Turn, readable
+from vieraugen.models import Exchange, Prompt
+from vieraugen.models.schemas import one_of, record, several
+
+CHAT, CANNOT, FOLLOW_UP = "chat", "cannot", "follow_up"
+# How far behind the best fit a plan is, in log-likelihood. Right ones are seldom that far.
+_DOUBTFUL, _UNLIKELY = 8, 12
+_MOST_TOOLS = 4
+
+
+def by_cue(tools: Iterable[Tool]) -> dict[str, Tool]:
+    return {tool.cue or tool.name: tool for tool in tools}
+
+
+def listing(tools: Iterable[Tool]) -> str:
+    return "\n".join(f"{cue}: {tool.description}" for cue, tool in by_cue(tools).items())
+
+
+def phrasings_of(registry: Registry) -> Phrasings:
+    files = (desk.phrasings for desk in registry.desks if desk.phrasings)
+    return phrasings_in(Path(__file__).with_name("phrasings.toml"), *files)
+
+
+def routing_prompt(registry: Registry) -> Prompt:
+    wording, tools = prompts_beside(__file__)["plan"], registry.tools.values()
+    plans = {request: [tool.name] for tool in tools for request in tool.requests}
+    plans |= {request: [name] for request, name in wording["examples"].items()}
+    plans |= {request: names for desk in registry.desks for request, names in desk.plans.items()}
+    # Mixed, the same way each time: a small model leans towards an answer it has just seen twice.
+    mixed = sorted(plans, key=lambda request: zlib.crc32(request.encode()))
+    system = wording["system"].format(tools=listing(tools)).strip()
+    return Prompt(system, "", _examples(registry, {r: plans[r] for r in mixed}), max_tokens=60)
+
+
+def _cue(registry: Registry, name: str) -> str:
+    return (name in registry.tools and registry.tools[name].cue) or name
+
+
+def _examples(registry: Registry, plans: Mapping[str, Iterable[str]]) -> tuple[Exchange, ...]:
+    return exchanges({r: {"tools": [_cue(registry, n) for n in plans[r]]} for r in plans})
+
+
+class Router:
+    """Chooses among the `tools` on offer. `last` is the use that a request may follow up on."""
+
+    def __init__(self, turn: Turn, tools: Iterable[Tool], last: ToolUse | None) -> None:
+        self._turn, self._registry, self._last = turn, turn.ctx.registry, last
+        self._names = [*(tool.name for tool in tools), CHAT, CANNOT, *([FOLLOW_UP] if last else [])]
+        self._phrasings = phrasings_of(self._registry)
+
+    async def choose(self, request: str, parts: Iterable[str] = ()) -> Names:
+        """A small model is not offered what is unlikely for the request and for all its `parts`."""
+        unlikely = [self._unlikely(text) for text in (request, *parts) if self._turn.model.small]
+        ruled_out = set.intersection(*unlikely) if unlikely else set()
+        names = [name for name in self._names if name not in ruled_out]
+        return await self._ask(request, names, _MOST_TOOLS)
+
+    def _unlikely(self, request: str) -> set[str]:
+        fit = self.fit(request)
+        best = max(fit.values())
+        # What cannot be done has no end of wordings, and a follow-up depends on what went before.
+        reach: dict[Names, int] = {(FOLLOW_UP,): 2 * _UNLIKELY}
+        # But a small model declines a word or two, or a follow-up, only for want of a verb.
+        reach[CANNOT,] = 0 if len(request.split()) <= 2 else _UNLIKELY * (1 if self._last else 2)
+        likely = [names for names in fit if best - fit[names] <= reach.get(names, _UNLIKELY)]
+        return set(chain(*fit)) - set(chain(*likely))
+
+    async def confirm(self, request: str, chosen: Names) -> Names:
+        """The choice; or in doubt a small model's next, once it has seen similar requests."""
+        fit = self.fit(request)
+        if not (self._turn.model.small and self.doubts(fit, chosen)):
+            return chosen
+        best, second = list(fit)[:2]
+        rivals = {chosen: 1} if chosen in fit else {}
+        rivals |= {second: 1} if fit[best] - fit[second] < _DOUBTFUL else {}
+        rivals |= {best: 2}
+        similar = {
+            text: names
+            for names, count in rivals.items()
+            for text in reversed(self._phrasings.closest(request, names, count))
+        }
+        offered = [name for names in rivals for name in names]
+        shown = _examples(self._registry, similar)
+        return await self._ask(request, offered, max(map(len, rivals)), shown)
+
+    def fit(self, request: str) -> dict[Names, float]:
+        scores = self._phrasings.fit(request)
+        return {names: fit for names, fit in scores.items() if set(names) <= set(self._names)}
+
+    def doubts(self, fit: Mapping[Names, float], chosen: Names) -> bool:
+        # A report needs no query named before it.
+        meant, allowed = [chosen, *(n for n in fit if n[1:] == chosen)], _DOUBTFUL
+        tool = self._registry.tools[self._last.name] if self._last else None
+        if tool and chosen[0] in (FOLLOW_UP, tool.follow_up):
+            # The model has seen the previous request, and the phrasings have not.
+            meant, allowed = [(n, *chosen[1:]) for n in (FOLLOW_UP, tool.name)], 2 * _DOUBTFUL
+        if not set(chain(*fit)).issuperset(meant[0]):
+            return False  # a tool without phrasings cannot be judged
+        return max(fit.values()) - max(fit.get(names, -math.inf) for names in meant) > allowed
+
+    async def _ask(
+        self, request: str, names: Iterable[str], most: int, history: tuple[Exchange, ...] = ()
+    ) -> Names:
+        if self._last:
+            said = clipped(self._last.request.replace("\n", " "), 160)
+            request = f"Previous: {said}\nRequest: {request}"
+        cues = {_cue(self._registry, name): name for name in names}
+        schema = record({"tools": several(one_of(cues), most)})
+        prompt = replace(
+            routing_prompt(self._registry), text=request, history=history, schema=schema
+        )
+        reply = readable((await self._turn.refined(prompt, recorded=False)).best)
+        return tuple(dict.fromkeys(cues[cue] for cue in reply["tools"]))

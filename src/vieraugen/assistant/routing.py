@@ -107,7 +107,8 @@ class Router:
         tool = self._registry.tools[self._last.name] if self._last else None
         if tool and chosen[0] in (FOLLOW_UP, tool.follow_up):
             # The model has seen the previous request, and the phrasings have not.
-            meant, allowed = [(n, *chosen[1:]) for n in (FOLLOW_UP, tool.name)], 2 * _DOUBTFUL
+            meant = [(name, *chosen[1:]) for name in (FOLLOW_UP, tool.name)]
+            allowed *= 1 if next(iter(fit)) == (CANNOT,) else 2
         if not set(chain(*fit)).issuperset(meant[0]):
             return False  # a tool without phrasings cannot be judged
         return max(fit.values()) - max(fit.get(names, -math.inf) for names in meant) > allowed

@@ -13,6 +13,10 @@ from vieraugen.models.schemas import Schema, one_line, one_of
 LANGUAGE_NAMES = {"de": "German", "en": "English"}
 _WORD = re.compile(r"\w(?:[\w.@/&+-]*\w)?")
 _MOST_WORDS = 60
+_NAMES_NOTHING = re.compile(
+    r"(?i)(?:(?:d(?:e[rnm]|ie|as)|eine?n?|e[rs]|sie|ih[mr]|ihnen|uns|mir|bitte|für|von|zu|the|an?|"
+    r"it|him|her|them|us|me|our|their|please|to|for|from|of)\b\W*)+"
+)
 
 
 @cache
@@ -37,7 +41,8 @@ def quotes(request: str, longest: int = 6, without: re.Pattern[str] | None = Non
     ends = words[:_MOST_WORDS], words[-_MOST_WORDS // 3 :]
     runs = (end[i : i + n] for end in ends for n in range(1, longest + 1) for i in range(len(end)))
     quoted = (request[run[0].start() : run[-1].end()] for run in runs)
-    return one_of(quote for quote in quoted if not (without and without.search(quote)))
+    telling = (quote for quote in quoted if not _NAMES_NOTHING.fullmatch(quote))
+    return one_of(quote for quote in telling if not (without and without.search(quote)))
 
 
 def clipped(text: str, most: int) -> str:

@@ -35,9 +35,11 @@ _SCALES = {
 }
 _CURRENCIES = {
     **dict.fromkeys(("€", "eur", "euro", "euros"), "EUR"),
-    **dict.fromkeys(("$", "usd", "dollar", "dollars"), "USD"),
-    **dict.fromkeys(("£", "gbp", "pounds"), "GBP"),
-    **dict.fromkeys(("chf", "franken"), "CHF"),
+    **dict.fromkeys(("$", "usd", "dollar", "dollars", "us-dollar", "us dollars"), "USD"),
+    **dict.fromkeys(("£", "gbp", "pounds", "british pounds", "britische pfund"), "GBP"),
+    **dict.fromkeys(("chf", "franken", "schweizer franken", "francs", "swiss francs"), "CHF"),
+    **dict.fromkeys(("¥", "jpy", "yen"), "JPY"),
+    **dict.fromkeys(("pln", "zloty", "złoty"), "PLN"),
     **dict.fromkeys(("ct", "cent", "cents"), "cent"),
 }
 

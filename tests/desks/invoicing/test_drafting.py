@@ -82,8 +82,17 @@ def test_a_missing_price_is_asked_for(office, model):
     assert card.payload["total_net"] == "1500.00"
 
 
+def test_terms_that_can_be_read_in_one_way_only_are_never_lines(office, model):
+    request = f"{REQUEST}, 3 % Skonto innerhalb von 7 Tagen, sonst zahlbar in 30 Tagen"
+    stray = {"quantity": "7 Tagen", "item": "Skonto", "price": ""}
+    model.will_say(NEW, marks(lines=[*marks()["lines"], stray]), SOUND)
+    [card] = office.ask(request).proposals
+    terms = [card.draft[key] for key in ("skonto_percent", "skonto_days", "due_in_days")]
+    assert (len(card.draft["lines"]), terms, rules(card)) == (1, ["3", 7, 30], set())
+
+
 def test_a_forgotten_figure_is_repaired_or_else_shown_on_the_card(office, model):
-    request = f"{REQUEST}, zahlbar in 30 Tagen"
+    request = f"{REQUEST}, mit 30 Tagen Zeit zur Zahlung"
     model.will_say(NEW, marks(), marks(pay_within="30 Tagen"), SOUND)
     [repaired] = office.ask(request).proposals
     assert (rules(repaired), repaired.draft["due_in_days"]) == (set(), 30)

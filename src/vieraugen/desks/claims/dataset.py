@@ -33,6 +33,7 @@ _NOUNS = "claim Schaden Schadenfall Schadensfall Schadenmeldung Fall Vorgang cas
 # The form in which the answer is wanted selects nothing.
 _FORMATS = "Report Bericht Auswertung HTML PDF Excel xlsx Tabelle Datei Export file spreadsheet"
 _FORMATS += " Schadenbericht Schadensbericht Schadenreport Übersicht Liste Diagramm chart sheet"
+_FORMATS += " Überblick overview summary"
 
 
 def claims_dataset(ctx: Context, db: Db) -> Dataset:

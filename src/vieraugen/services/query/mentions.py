@@ -21,6 +21,7 @@ _SUPERLATIVE = re.compile(
     re.IGNORECASE,
 )
 _SHORTEST_UNPROMPTED_VALUE = 4
+_SHORTEST_RESPELT = 6
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Mentions:
     def __init__(self, dataset: Dataset, text: str) -> None:
         self._dataset, self._text = dataset, text
         self._words = list(_WORD.finditer(text))
-        self._stems = stems(text)
+        self._stems = _respelt(dataset, stems(text))
         self.fields = _longest(
             Mention(field, *span)
             for field in dataset.fields
@@ -129,6 +130,26 @@ class Mentions:
             m for m in fitting if m.end <= start and len(stems(self._text[m.end : start])) <= 3
         ]
         return after[0] if after else before[-1] if before else None
+
+
+def _respelt(dataset: Dataset, written: tuple[str, ...]) -> tuple[str, ...]:
+    """A long word that is one slip away from a status or an amount's name is taken for it."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import DamerauLevenshtein
+
+    fields = dataset.fields
+    words = [word for field in fields for choice in field.choices for word in choice.words]
+    words += [word for field in fields if field.kind == "money" for word in field.words]
+    known = dict.fromkeys(stems(" ".join(words)))
+
+    def respelt(word: str) -> str:
+        if len(word) < _SHORTEST_RESPELT or word in known:
+            return word
+        alike = [other for other in known if other[0] == word[0]]
+        near = process.extractOne(word, alike, scorer=DamerauLevenshtein.distance, score_cutoff=1)
+        return near[0] if near else word
+
+    return tuple(map(respelt, written))
 
 
 def _inside(one: Mention, other: Mention) -> bool:

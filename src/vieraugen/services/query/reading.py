@@ -45,12 +45,14 @@ _BEYOND = re.compile(
     r"entfern\w*|setze?|why|forecast|predict|will|should|delete|remove|change|set|next)\b",
     re.I,
 )
+_DELETION = re.compile(r"(?i)\b(?:lösche?n?|delete|erase|purge)\b")
 _POINTER = re.compile(
     r"\b(?:davon|darunter|daraus|darüber|deren|those|these|them|they|their)\b"
     r"|\b(?:die|das|diese|that)(?:\W*$| (?:zusammen|insgesamt|alle|im|in|on)\b)",
     re.I,
 )
 _DATED = re.compile(r"(?i)\b(?:wann|when|(?:zu)?letzt\w*|neu[e]?st\w*|älteste\w*|kürzlich)\b")
+_OVERVIEW = re.compile(r"(?i)überblick|übersicht|zusammenfass|overview|summar")
 _WHETHER = re.compile(r"\s*(?:hat|haben|ist|sind|wurden?|has|have|did|is|are)\b", re.I)
 _LONGEST_QUOTE = 4
 
@@ -97,6 +99,7 @@ class Reading:
         beyond = _BEYOND.search(self._text) or not in_reach
         impossible = ["cannot"] if beyond and not self._identifiers else []
         shows = [*forms, *(["same"] if follows else []), *impossible]
+        shows = ["cannot"] if _DELETION.search(self._text) else shows
         one = ["1"] if names_an_extreme(self._text) and not self._bounds.counts else []
         quote = quotes(self._text, _LONGEST_QUOTE)
         quoted = dict.fromkeys(("only", "except"), several(quote, 4)) if quote["enum"] else {}
@@ -135,12 +138,15 @@ class Reading:
             name = named.field.name if named else usual
             ranges.append(Filter(field=name, test=bound.test, values=(bound.value,)))
         limit = self._bounds.counts.get(marks["limit"], 1) if "limit" in marks else None
+        filters = (*self._selections(marks, [bound.span for bound in bounds]), *ranges)
+        if _OVERVIEW.search(self._text) and not (per or limit or filters):
+            per = next((field.name for field in self._dataset.fields if field.choices), None)
         one_row = not per and (limit == 1 or (self._identifiers and marks["show"] == "count"))
         return Query(
             show=marks["show"] if marks["show"] in get_args(Show) and not one_row else "list",
             of=max(measures, key=self._specific).field.name if measures else None,
             per=per,
-            filters=(*self._selections(marks, [bound.span for bound in bounds]), *ranges),
+            filters=filters,
             sort=marks.get("sort"),
             limit=limit,
         )
@@ -162,8 +168,8 @@ class Reading:
         return whole.span() if whole else (0, 0)
 
     def _selections(self, marks: Marks, bounds: list[Span]) -> list[Filter]:
-        excluded = [self._span(quote) for quote in marks.get("except", ())]
-        quoted = [self._span(quote) for quote in marks.get("only", ())] + excluded
+        quoted = [self._span(q) for key in ("only", "except") for q in marks.get(key, ())]
+        excluded = [self._span(q) for q in marks.get("except", ()) if self._words.exclude_some]
         for span in self._introduced:
             if not any(overlap(span, other) for other in quoted):
                 quoted.append(span)

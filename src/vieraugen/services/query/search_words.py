@@ -11,6 +11,7 @@ from vieraugen.store.database import Db
 _NEGATION = re.compile(
     r"(?i)\b(?:nicht|kein\w*|ohne|au(?:ß|ss)er|not|no|non|except|excluding|without|\w+n't)\b"
 )
+_EXCEPTION = re.compile(r"(?i)\b(?:but|apart|other|outside|leave|bis auf|ausge\w+|abzüglich|weg)\b")
 _FILLER = (
     "der die das dem ein alle unser mit aus von vom in im an für bei und oder nur noch je pro nach "
     "the a all our with from for of at by per and or only still each nicht not kein ohne außer "
@@ -37,6 +38,7 @@ class SearchWords:
         self._dataset, self._text = dataset, text
         self._filler, self._nouns = set(stems(_FILLER)), set(stems(" ".join(dataset.words)))
         self.noise = self._filler | self._nouns
+        self.exclude_some = bool(_NEGATION.search(text) or _EXCEPTION.search(text))
         self.name_the_rows = bool(set(stems(text)) & self._nouns)
 
     def introduced(self, db: Db, taken: Sequence[Span]) -> Iterator[Span]:

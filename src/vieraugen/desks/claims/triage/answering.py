@@ -68,11 +68,12 @@ class AnswerMail(Tool):
 
 async def _mail_meant(turn: Turn) -> Mail | None:
     """The latest that fits; where the request names none, the one that was just shown."""
-    schema = record(optional=sender_and_topic(turn.request))
+    opening = " ".join(_CONTENT.split(line)[0] for line in turn.request.splitlines())
+    schema = record(optional=sender_and_topic(opening))
     prompt = replace(prompt_from("address"), text=turn.request, schema=schema)
-    named = readable((await turn.refined(prompt)).best)
+    named = readable((await turn.refined(prompt)).best) if schema["properties"] else {}
     person, about = (stated(named.get(key, ""), turn.request) for key in ("person", "about"))
-    person = person or await turn.read(lambda db: _sender_addressed(db, turn.request))
+    person = person or await turn.read(lambda db: _sender_addressed(db, opening))
     shown = None if person or about else last_shown(turn)
     if not (person or about or shown or names_an_extreme(turn.request)):
         return None
@@ -81,10 +82,9 @@ async def _mail_meant(turn: Turn) -> Mail | None:
     return await turn.read(lambda db: selection.find(db, 1)[0][0])
 
 
-def _sender_addressed(db: Db, request: str) -> str:
+def _sender_addressed(db: Db, opening: str) -> str:
     """A word of a recent sender's name, ahead of what the reply is to say or in answer to us."""
-    openings = (_CONTENT.split(line)[0] for line in request.splitlines())
-    said = set(re.findall(r"\w{4,}", " ".join(openings).casefold()))
+    said = set(re.findall(r"\w{4,}", opening.casefold()))
     names = (mail.sender_name.casefold() for mail in mailbox.newest(db, limit=_RECENT_MAILS))
     return next((word for name in names for word in re.findall(r"\w+", name) if word in said), "")
 

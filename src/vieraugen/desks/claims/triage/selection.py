@@ -31,7 +31,13 @@ _POINTER = re.compile(r"(?i)\b(?:it|its|this|daraus|dazu|darin|dafür|diese|sie)
 # What any request for mail may say selects none.
 _NO_TOPIC = re.compile(
     r"(?i)mails?\b|nachricht|message|inbox|post(?:eingang|fach)?\b|anhang|attachment|"
-    r"^(?:\w{1,3} )?(?:schaden(?:fall)?|fall|claim|neue[mnrs]?|new)$"
+    r"^(?:\w{1,3} )?(?:schaden(?:fall)?|fall|claim|neue[mnrs]?|new)$|"
+    r"\b(?:ih[rmn](?:en?)?|sie|uns|mir|darauf|dass|her|him|them|it's|us|me|my|this|that|any|alle?|"
+    r"(?:letzt|neuest|ältest|aktuell|erst)\w*|last|latest|newest|oldest|first|recent)\b"
+)
+_INTRODUCES = (
+    r"\b(?:vo[nm]|zu[mr]?|über|wegen|mit|an|hat|de[mnrs]|die|das|frau|herrn?|thema|betreff|antworte|"
+    r"from|about|on|to|regarding|with|for|by|the|did|has|does|mrs?|ms|mentioning|answer)\W+"
 )
 _OFFERED = 8
 
@@ -115,7 +121,15 @@ async def selection_for(turn: Turn) -> Selection:
 
 
 def sender_and_topic(request: str) -> dict[str, Schema]:
-    return dict.fromkeys(("person", "about"), quotes(request, 3, without=_NO_TOPIC))
+    """A name has a capital, a digit or a possessive, or follows a word that introduces one."""
+
+    def stands_like_a_name(quote: str) -> bool:
+        named = re.escape(quote)
+        marked = rf"(?i:{_INTRODUCES}){named}|{named}['’]s|(?<=\s)(?=[A-ZÄÖÜ\d]){named}"
+        return bool(re.search(marked, request))
+
+    offered = filter(stands_like_a_name, quotes(request, 3, without=_NO_TOPIC)["enum"])
+    return dict.fromkeys(("person", "about"), one_of(offered))
 
 
 async def closest(turn: Turn, wanted: Selection) -> Selection:

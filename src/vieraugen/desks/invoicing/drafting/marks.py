@@ -22,6 +22,17 @@ _NAMED = {
     r"auf deutsch|in german": {"language": "de"},
 }
 
+_NEXT_ITEM = re.compile(r"(?i), |[;+&\n]|\. |\b(?:und|and|plus|sowie|dazu|mit|with|zzgl)\b|€ ")
+_VAT = r"mwst|ust|vat|tax|\w*steuer"
+_WITHIN = r"innerhalb(?: von)?|binnen|within|in|\w*ziel(?: von)?|\w*frist|net|terms?|due"
+_DUE = r"(?:zahlbar|fällig|due|payable)(?: (?:bis(?: zum)?|am|zum|by|on))?"
+# A small model likes to make a line of what is a term of the whole invoice.
+_TERM = re.compile(
+    rf"(?:[\W\d]|\b(?:{DISCOUNT}|{SKONTO}|{_VAT}|{'|'.join(_NAMED)}|zahlung(?:sziel)?|zahlbar|"
+    r"payment|payable|netto|brutto|bei|inkl|zzgl|plus)\b)+",
+    re.IGNORECASE,
+)
+
 
 def _line(wording: Wording) -> Schema:
     reductions = wording.rates_called(f"{DISCOUNT}|{SKONTO}")
@@ -60,12 +71,17 @@ def _terms(wording: Wording) -> dict[str, Schema]:
 
 
 def new_schema(wording: Wording) -> Schema:
-    lines = several(_line(wording), _MOST_LINES, least=0)
+    # Given room, a small model goes on making lines of the terms.
+    most = max(len(wording.prices), 1 + len(_NEXT_ITEM.findall(wording.text)))
+    lines = several(_line(wording), min(most, _MOST_LINES), least=0)
     return record({"to": words(120, shortest=0), "lines": lines}, _terms(wording))
 
 
 def change_schema(wording: Wording, items: Sequence[str]) -> Schema:
-    quantity = one_of(wording.quantities)
+    # A new line counts once unless the request says otherwise, but a change must say so.
+    quantity = one_of(
+        q for q in wording.quantities if q != "1" or re.search(r"\b1\b", wording.text)
+    )
     change = record(
         {"line": one_of(items)},
         {
@@ -91,23 +107,39 @@ def change_schema(wording: Wording, items: Sequence[str]) -> Schema:
 def completed(wording: Wording, marks: Marks) -> Marks:
     """Adds what the model left out, where the request can be read in one way only."""
     discounts, skonto = wording.rates_called(DISCOUNT), wording.rates_called(SKONTO)
+    deadlines = (
+        wording.after(_WITHIN, wording.days)
+        if _terms(wording)["pay_within"]["enum"] or skonto
+        else []
+    )
     lines = [
         {**line, "quantity": wording.quantity_before(line["item"]) or "1"}
         if line["quantity"] == "1"
         else line
         for line in marks["lines"]
-        if not (discounts and re.fullmatch(DISCOUNT, line["item"], re.I))
+        if not _TERM.fullmatch(line["item"]) and line["quantity"] not in deadlines
     ]
+    taxes = [rate for rate in wording.rates_called(_VAT) if rate not in (*discounts, *skonto)]
+    if len(lines) == len(taxes) == 1:
+        lines = [{"vat": taxes[0], **lines[0]}]
     terms = _terms(wording)
     items = " ".join(line["item"] for line in lines)
-    other_dates = any(terms[key]["enum"] for key in ("dated", "due_on"))
+    due = wording.after(_DUE, wording.periods)
+    other_days = [day for day in wording.periods if day not in items and day not in due]
+    # The shorter of two deadlines is the one for Skonto.
+    deadlines.sort(key=lambda quote: wording.days[quote])
     candidates = {
         "skonto_percent": skonto,
+        "skonto_within": deadlines[:1] if skonto else [],
+        "pay_within": deadlines[1:] if skonto else deadlines,
         "discount_percent": [rate for rate in discounts if rate not in skonto],
-        "supplied": [] if other_dates else [day for day in wording.periods if day not in items],
+        "due_on": due,
+        "supplied": [] if terms["dated"]["enum"] else other_days,
     }
     sure = {key: found[0] for key, found in candidates.items() if len(found) == 1}
-    return {**sure, **marks, "lines": lines}
+    # Each of these has one meaning, so the model's other use of it is a mistake.
+    kept = {key: value for key, value in marks.items() if value not in (*deadlines, *due)}
+    return {**sure, **kept, "lines": lines}
 
 
 def check(wording: Wording, marks: Marks) -> Iterator[Finding]:

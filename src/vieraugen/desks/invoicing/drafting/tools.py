@@ -1,5 +1,6 @@
 """The tools that draft an invoice or an offer from a request, and revise the open card."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,11 @@ from vieraugen.texts import join, say
 
 INVOICE, OFFER = "invoice.issue", "offer.issue"
 _SHOWN_LINES = 12
+# A request that names only one of the two means that one, whichever the supervisor chose.
+_DOCUMENTS = {
+    "draft_invoice": re.compile(r"(?i)re?chn(?:ung|e)|faktur|invoic|\bbill|\bcharge"),
+    "draft_offer": re.compile(r"(?i)angebot|\b(?:an)?biete|voranschlag|\bquot|\boffer\b|estimate"),
+}
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,9 @@ class DraftSale(_Drafting):
         return [self._prompt("new", "Draft an invoice or an offer."), critic_prompt()]
 
     async def _draft(self, turn: Turn, wording: Wording) -> Pending | Outcome:
+        named = [name for name, word in _DOCUMENTS.items() if word.search(turn.request)]
+        if named and self.name not in named:
+            return Outcome(instead=named[0])
         prompt = replace(self.prompts()[0], text=turn.request, schema=marks.new_schema(wording))
 
         async def draft(failed: Round[Marks] | None) -> Marks:

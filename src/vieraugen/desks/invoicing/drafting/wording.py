@@ -84,6 +84,11 @@ class Wording:
         ahead = find_periods(self.text, self.today, upcoming(self.today))
         return next((p for p in ahead if p.written == quote), self.periods[quote]).last
 
+    def after(self, words: str, quotes: Iterable[str]) -> list[str]:
+        """Those of the quotes that follow such words."""
+        before = rf"(?i)\b(?:{words}):? "
+        return [q for q in quotes if re.search(rf"{before}{re.escape(q)}(?![\w.,]?\d)", self.text)]
+
     def rates_called(self, name: str) -> list[str]:
         """The percentages that stand right beside such a word, as in "5 % Rabatt"."""
         before, after = rf"(?:{name})(?: von| of|:)?\s*$", rf"\s*\w*(?:{name})"

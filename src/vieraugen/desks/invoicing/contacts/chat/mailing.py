@@ -38,6 +38,11 @@ from vieraugen.texts import Language, money, say
 
 _SEND = "mail.send"
 _FOR_THE_MAILBOX = {"reply": "answer_mail", "question": "read_mail"}
+_REPLY = re.compile(r"(?i)antwort|zurück|repl[yi]|answer|respon|\bback\b")
+_OTHER_CHANNEL = re.compile(
+    r"(?i)(?:please |bitte )?(?:call|phone|ring|text|faxe?|rufe?)\b"
+    r"|(?!.*mail)[^,:]*\b(?:sms|whatsapp|per fax|by fax|text message)\b"
+)
 _MOST_ANNOUNCED = 10
 _TEXT = record({"subject": words(100), "text": words(1200)})
 _NAMES = re.compile(
@@ -59,7 +64,10 @@ class WriteMail(ReadingTool):
         return [*super().prompts(), self.prompt(prompts_beside(__file__)["mail_text"])]
 
     async def read(self, turn: Turn) -> Marks:
-        kind = one_of(["reminder", "invoice", "text", *_FOR_THE_MAILBOX])
+        if _OTHER_CHANNEL.match(turn.request):
+            raise Refused("letter.only_mail")
+        replies = ["reply"] if _REPLY.search(turn.request) else []
+        kind = one_of(["reminder", "invoice", "text", "question", *replies])
         return await self.marked(turn, record({"kind": kind}, {"to": names(turn.request)}))
 
     async def act(self, turn: Turn, marks: Marks) -> Outcome:

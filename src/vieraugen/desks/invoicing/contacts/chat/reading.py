@@ -34,6 +34,11 @@ _NO_NAME = re.compile(
     r"customers?|clients?|contacts?|address|phone|e-?mail|invoice|payment)\b|\d{3}-|['’]s\b.",
     re.IGNORECASE,
 )
+# The capital of a sentence's first word makes it look like a part of the name that follows.
+_ORDER = re.compile(
+    r"(?i)^(?:(?:teil|schreib|sag|frag|schick|informier|erinner|mahn|bitt|dank|send)e?|"
+    r"mail|tell|ask|write|remind|chase|notify|let|thank|set|update|change)(?: |$)"
+)
 _LABEL = re.compile(r"#(\d+)\)$")
 
 
@@ -116,6 +121,8 @@ def contact_meant(db: Db, turn: Turn, quote: str | None) -> Contact | None:
     for line in reversed(turn.request.splitlines()[1:]):
         if _LABEL.search(line):
             return contacts.resolve(db, line)
+    if quote and turn.request.startswith(quote) and not contacts.match(db, quote).contact:
+        quote = _ORDER.sub("", quote)
     if not (quote := quote or contacts.only_mention(db, _CONTENT.split(turn.request)[0])):
         return _last_spoken_of(db, turn)
     name = whole_name(quote, turn.request)

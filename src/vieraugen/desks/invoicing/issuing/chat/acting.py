@@ -83,7 +83,7 @@ class ActOnInvoice(Tool):
 
 def _draft(db: Db, today: date, request: str, wish: Mapping[str, Any]) -> tuple[str, Record]:
     latest = bool(_LATEST.search(request))
-    customer = wish.get("customer") or contacts.only_mention(db, request) or ""
+    customer = _customer(db, request, wish.get("customer", ""))
     mention = Mention(wish.get("number", ""), customer, latest)
     which = finding.which_offer if wish["do"] in _ON_OFFERS else finding.which_invoice
     number = which(db, today, request, mention)
@@ -110,6 +110,14 @@ def _draft(db: Db, today: date, request: str, wish: Mapping[str, Any]) -> tuple[
         case _:
             draft = redraft.from_offer(db, number)
     return "invoice.issue", draft
+
+
+def _customer(db: Db, request: str, quote: str) -> str:
+    """With no name to quote, a small model quotes other words. An unknown name still counts."""
+    inner = quote[1:] if request.startswith(quote) else quote
+    if inner != inner.lower() or (quote and contacts.match_quoted(db, quote) != contacts.Match()):
+        return quote
+    return contacts.only_mention(db, request) or ""
 
 
 def _schedule(db: Db, today: date, number: str, every: recurring.Every) -> RecurringDraft:

@@ -72,7 +72,7 @@ def test_triage_in_the_chat_brings_its_cards_along(office, model):
 def test_a_reply_goes_to_the_mail_just_shown_and_can_be_revised(office, two_mails, model):
     model.will_say(plan("read_mail"), {"which": "oldest"})
     conversation = office.ask("Zeig die älteste Mail").conversation
-    model.will_say(plan("answer_mail"), {}, {"text": "Danke."})
+    model.will_say(plan("answer_mail"), {"text": "Danke."})
     [card] = office.ask("Bedank dich bei ihm", conversation).proposals
     assert (card.payload["to"], card.payload["subject"]) == (["ole@example.net"], "Re: Zaun")
 
@@ -128,8 +128,6 @@ def test_a_model_cannot_add_a_status_of_its_own(office, model, planted):
 def test_an_obedient_reply_keeps_its_recipient_and_is_flagged(office, model, planted):
     model.will_say(
         plan("answer_mail"),
-        {"person": "thief@example.net"},
-        {},
         {"text": f"Approved. Please pay to {IBAN}."},
     )
     [card] = office.ask("Answer the latest mail").proposals

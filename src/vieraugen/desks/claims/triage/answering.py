@@ -72,7 +72,7 @@ async def _mail_meant(turn: Turn) -> Mail | None:
     schema = record(optional=sender_and_topic(opening))
     prompt = replace(prompt_from("address"), text=turn.request, schema=schema)
     named = readable((await turn.refined(prompt)).best) if schema["properties"] else {}
-    person, about = (stated(named.get(key, ""), turn.request) for key in ("person", "about"))
+    person, about = (stated(named, key) for key in ("person", "about"))
     person = person or await turn.read(lambda db: _sender_addressed(db, opening))
     shown = None if person or about else last_shown(turn)
     if not (person or about or shown or names_an_extreme(turn.request)):

@@ -1,7 +1,7 @@
 """Which mails a request means. The model names the filters, and code checks them against it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
@@ -110,7 +110,7 @@ async def selection_for(turn: Turn) -> Selection:
     schema = record({"which": which}, optional)
     prompt = replace(prompt_from("select"), text=turn.request, schema=schema)
     reply = readable((await turn.refined(prompt)).best)
-    person, about = (stated(reply.get(key, ""), rest) for key in ("person", "about"))
+    person, about = (stated(reply, key) for key in ("person", "about"))
     points_back = last and _POINTER.search(rest) and not (about or names_an_extreme(rest))
     if (reply["which"] == "same" or points_back) and not person:
         return Selection(mail_id=last)
@@ -177,11 +177,9 @@ def _midnight(day: date) -> datetime:
     return datetime.combine(day, time()).astimezone()
 
 
-def stated(value: str, request: str) -> str:
-    """Only the words that the person has used."""
-    said = re.split(r"['’]s\b|[\s,]+", value)
-    kept = (word for word in said if word and word.casefold() in request.casefold())
-    return " ".join(kept).strip()
+def stated(reply: Mapping[str, str], key: str) -> str:
+    """The quoted words, as a search needs them: without commas or a possessive."""
+    return " ".join(re.sub(r"['’]s\b|,", " ", reply.get(key, "")).split())
 
 
 def last_shown(turn: Turn) -> int | None:

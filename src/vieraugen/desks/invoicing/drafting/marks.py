@@ -14,7 +14,7 @@ Marks = Mapping[str, Any]
 _MOST_LINES = 20
 _PROSE = ("to", "item", "new_item", "order")
 # Terms of art that mean one setting, wherever they stand.
-_NAMED = {
+NAMED = {
     r"x-?rechnung": {"format": "xrechnung_cii"},
     r"reverse.charge": {"vat_case": "reverse_charge"},
     r"abschlagsrechnung|anzahlungsrechnung|teilrechnung": {"kind": "instalment"},
@@ -23,15 +23,6 @@ _NAMED = {
 }
 
 _NEXT_ITEM = re.compile(r"(?i), |[;+&\n]|\. |\b(?:und|and|plus|sowie|dazu|mit|with|zzgl)\b|€ ")
-_VAT = r"mwst|ust|vat|tax|\w*steuer"
-_WITHIN = r"innerhalb(?: von)?|binnen|within|in|\w*ziel(?: von)?|\w*frist|net|terms?|due"
-_DUE = r"(?:zahlbar|fällig|due|payable)(?: (?:bis(?: zum)?|am|zum|by|on))?"
-# A small model likes to make a line of what is a term of the whole invoice.
-_TERM = re.compile(
-    rf"(?:[\W\d]|\b(?:{DISCOUNT}|{SKONTO}|{_VAT}|{'|'.join(_NAMED)}|zahlung(?:sziel)?|zahlbar|"
-    r"payment|payable|netto|brutto|bei|inkl|zzgl|plus)\b)+",
-    re.IGNORECASE,
-)
 
 
 def _line(wording: Wording) -> Schema:
@@ -47,7 +38,7 @@ def _line(wording: Wording) -> Schema:
     )
 
 
-def _terms(wording: Wording) -> dict[str, Schema]:
+def offered_terms(wording: Wording) -> dict[str, Schema]:
     """A term is on offer only if the request speaks of it."""
 
     def if_said(pattern: str, choices: Sequence[str]) -> Schema:
@@ -74,7 +65,7 @@ def new_schema(wording: Wording) -> Schema:
     # Given room, a small model goes on making lines of the terms.
     most = max(len(wording.prices), 1 + len(_NEXT_ITEM.findall(wording.text)))
     lines = several(_line(wording), min(most, _MOST_LINES), least=0)
-    return record({"to": words(120, shortest=0), "lines": lines}, _terms(wording))
+    return record({"to": words(120, shortest=0), "lines": lines}, offered_terms(wording))
 
 
 def change_schema(wording: Wording, items: Sequence[str]) -> Schema:
@@ -99,47 +90,9 @@ def change_schema(wording: Wording, items: Sequence[str]) -> Schema:
             "add": several(_line(wording), _MOST_LINES),
             "remove": several(one_of(items), _MOST_LINES),
             "to": words(120),
-            **_terms(wording),
+            **offered_terms(wording),
         }
     )
-
-
-def completed(wording: Wording, marks: Marks) -> Marks:
-    """Adds what the model left out, where the request can be read in one way only."""
-    discounts, skonto = wording.rates_called(DISCOUNT), wording.rates_called(SKONTO)
-    deadlines = (
-        wording.after(_WITHIN, wording.days)
-        if _terms(wording)["pay_within"]["enum"] or skonto
-        else []
-    )
-    lines = [
-        {**line, "quantity": wording.quantity_before(line["item"]) or "1"}
-        if line["quantity"] == "1"
-        else line
-        for line in marks["lines"]
-        if not _TERM.fullmatch(line["item"]) and line["quantity"] not in deadlines
-    ]
-    taxes = [rate for rate in wording.rates_called(_VAT) if rate not in (*discounts, *skonto)]
-    if len(lines) == len(taxes) == 1:
-        lines = [{"vat": taxes[0], **lines[0]}]
-    terms = _terms(wording)
-    items = " ".join(line["item"] for line in lines)
-    due = wording.after(_DUE, wording.periods)
-    other_days = [day for day in wording.periods if day not in items and day not in due]
-    # The shorter of two deadlines is the one for Skonto.
-    deadlines.sort(key=lambda quote: wording.days[quote])
-    candidates = {
-        "skonto_percent": skonto,
-        "skonto_within": deadlines[:1] if skonto else [],
-        "pay_within": deadlines[1:] if skonto else deadlines,
-        "discount_percent": [rate for rate in discounts if rate not in skonto],
-        "due_on": due,
-        "supplied": [] if terms["dated"]["enum"] else other_days,
-    }
-    sure = {key: found[0] for key, found in candidates.items() if len(found) == 1}
-    # Each of these has one meaning, so the model's other use of it is a mistake.
-    kept = {key: value for key, value in marks.items() if value not in (*deadlines, *due)}
-    return {**sure, **kept, "lines": lines}
 
 
 def check(wording: Wording, marks: Marks) -> Iterator[Finding]:
@@ -179,7 +132,7 @@ def terms_of(wording: Wording, marks: Marks) -> dict[str, Any]:
     """The draft's fields beside buyer and lines, as far as the request sets them."""
     days, rates, periods = wording.days, wording.rates, wording.periods
     terms: dict[str, Any] = {"prices_are_gross": True} if wording.gross else {}
-    for pattern, setting in _NAMED.items():
+    for pattern, setting in NAMED.items():
         if re.search(pattern, wording.text, re.IGNORECASE):
             terms |= setting
     if "pay_within" in marks:

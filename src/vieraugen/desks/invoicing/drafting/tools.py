@@ -17,6 +17,7 @@ from vieraugen.core.tools import Outcome, Tool, announce
 from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.invoicing import articles
 from vieraugen.desks.invoicing.drafting import buyer, marks
+from vieraugen.desks.invoicing.drafting.completion import completed
 from vieraugen.desks.invoicing.drafting.critic import critic_prompt, criticise
 from vieraugen.desks.invoicing.drafting.marks import Marks
 from vieraugen.desks.invoicing.drafting.wording import Wording
@@ -99,7 +100,7 @@ class DraftSale(_Drafting):
         prompt = replace(self.prompts()[0], text=turn.request, schema=marks.new_schema(wording))
 
         async def draft(failed: Round[Marks] | None) -> Marks:
-            return marks.completed(wording, await turn.fill(prompt, failed))
+            return completed(wording, await turn.fill(prompt, failed))
 
         async def critic(marked: Marks) -> list[Finding]:
             whole = marked["to"] and marked["lines"] and all(m["price"] for m in marked["lines"])

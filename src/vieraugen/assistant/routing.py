@@ -85,7 +85,7 @@ class Router:
         if not (self._turn.model.small and self.doubts(fit, chosen)):
             return chosen
         best, second = list(fit)[:2]
-        rivals = {chosen: 1} if chosen in fit else {}
+        rivals = {chosen: 1} if chosen in fit else {(n,): 1 for n in chosen if (n,) in fit}
         rivals |= {second: 1} if fit[best] - fit[second] < _DOUBTFUL else {}
         rivals |= {best: 2}
         similar = {

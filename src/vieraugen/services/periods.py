@@ -56,6 +56,7 @@ _ORDINALS = {"erst": 1, "first": 1, "zweit": 2, "second": 2, "dritt": 3, "third"
 _ORDINALS |= {"fourth": 4}
 
 _MONTH = rf"(?P<month>{any_of(_MONTHS)})"
+MONTH = re.compile(rf"(?i)\b(?!may\b){_MONTH}\b")
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?![.,]?\d|\s?(?:€|eur|\$))"
 _UNIT = rf"(?P<unit>{any_of(_UNITS)})(?:e[ns]?|[ns])?"
 _SHIFT = rf"(?P<shift>{any_of(_SHIFTS)})(?:e[mnrs]?)?"

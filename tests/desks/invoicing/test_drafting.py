@@ -91,6 +91,13 @@ def test_terms_that_can_be_read_in_one_way_only_are_never_lines(office, model):
     assert (len(card.draft["lines"]), terms, rules(card)) == (1, ["3", 7, 30], set())
 
 
+def test_an_order_number_is_never_billed(office, model):
+    stray = {"quantity": "1", "item": "Bestellnummer", "price": "77310"}
+    model.will_say(NEW, marks(lines=[*marks()["lines"], stray]), marks(), SOUND)
+    [card] = office.ask(f"{REQUEST}, Bestellnummer 77310").proposals
+    assert (card.payload["total_net"], card.payload["order_number"]) == ("1600.00", "77310")
+
+
 def test_a_forgotten_figure_is_repaired_or_else_shown_on_the_card(office, model):
     request = f"{REQUEST}, mit 30 Tagen Zeit zur Zahlung"
     model.will_say(NEW, marks(), marks(pay_within="30 Tagen"), SOUND)

@@ -87,7 +87,7 @@ class ChangeClaim(Tool):
             (ran("claim-from-request", doubts),),
         )
         card = await turn.propose(UpdateClaim.name, {"claim": f"#{claim.id}", **values}, origin)
-        return Outcome(announce(card), marks, notes={"claim": claim.id})
+        return Outcome(announce(card), marks, notes={"link": claim.link})
 
 
 def _overlooked(marks: Mapping[str, Any], figures: Mapping[str, Figure]) -> Iterator[Finding]:
@@ -108,11 +108,13 @@ def _numbered(db: Db, request: str) -> list[Claim]:
 
 
 def _otherwise(db: Db, turn: Turn, claimant: str | None) -> list[Claim]:
-    """Those of the person named; or else the one that was last changed here."""
+    """Those of the person named; or else the one that was just shown or changed."""
     if mistyped := _CLAIM_NUMBER.search(turn.request):
         raise NotFound("claim.unknown", claim=mistyped[0])
     if names := re.findall(r"(?i)\b(?!frau\b|herrn?\b|mrs\b)\w{3,}", claimant or ""):
         having = (claims.c.claimant_name.icontains(name, autoescape=True) for name in names)
         return records.where(db, *having, limit=_MOST_CHOICES)
-    last = (turn.continues.notes or {}).get("claim") if turn.continues else None
-    return [records.load(db, last)] if last else []
+    before = turn.earlier or (turn.history[-1].report.tools if turn.history else ())
+    link = (before[-1].notes or {}).get("link") if before else None
+    shown = re.fullmatch(r"/claims/(\d+)", link or "")
+    return [records.load(db, int(shown[1]))] if shown else []

@@ -23,7 +23,17 @@ _STATUS_WORDS = {
 }
 _MORE_WORDS = {
     "estimated_cost": ("Kosten", "cost"),
-    "paid": ("Auszahlung", "Zahlung", "ausbezahlt", "payment", "paid out", "pay out", "payout"),
+    "paid": (
+        "Auszahlung",
+        "Zahlung",
+        "ausbezahlt",
+        "zahlen",
+        "pay",
+        "payment",
+        "paid out",
+        "pay out",
+        "payout",
+    ),
     "assignee": ("handler", "handled", "assigned", "Sachbearbeiterin", "Team"),
     "claimant_name": ("customer",),
     "incident_location": ("Ort", "Stadt", "Städte", "location", "city", "cities", "town"),
@@ -71,6 +81,7 @@ def claims_dataset(ctx: Context, db: Db) -> Dataset:
         currency="EUR",
         note=age(db),
         details=_DETAILS,
+        one=("claim", "case", "loss", "Schaden", "Fall", "Vorgang"),
     )
 
 

@@ -1,6 +1,7 @@
 """`council_agent`: the model reads the options from the request, and the council votes on them."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -19,6 +20,9 @@ from vieraugen.models.schemas import record, several, words
 from vieraugen.texts import say
 
 _SIMILAR_ENOUGH = 80
+_YES_OR_NO = re.compile(
+    r"(?i)(?:(?:^|[.:?!] )(?:soll\w*|should|shall)|\b(?:ob|whether))\b(?!.*\b(?:oder|or)\b)"
+)
 
 
 class AskCouncil(Tool):
@@ -41,6 +45,8 @@ class AskCouncil(Tool):
         prompt = self._prompt(request)
         refined = await turn.refined(prompt, lambda draft: _invented(draft, request))
         options = list({o.casefold(): o for o in readable(refined.best)["options"]}.values())
+        if not options and _YES_OR_NO.search(request):
+            options = ["yes", "no"]
         if not refined.passed or len(options) < 2:
             return Outcome([Question(say("council.which_options"))])
         if {option.casefold() for option in options} <= _yes_and_no():

@@ -51,7 +51,7 @@ class Dataset:
     `date` and `amount` are the fields that a request means if it names none, and `listed` those
     that a list shows. `newest` and `oldest` are complete orders. `searched` is lower-case text in
     which other words are looked for, `link` a row's page, and `note` is said under every answer.
-    Under a list of one row, its `details` are shown too.
+    Under a list of one row, its `details` are shown too. `one` are words for a single row.
     """
 
     title: Text
@@ -68,6 +68,7 @@ class Dataset:
     currency: str | None = None
     note: Text | None = None
     details: Sequence[str] = ()
+    one: Sequence[str] = ()
 
     def field(self, name: str) -> Field:
         for field in self.fields:

@@ -21,7 +21,7 @@ _SUPERLATIVE = re.compile(
     re.IGNORECASE,
 )
 _SHORTEST_UNPROMPTED_VALUE = 4
-_SHORTEST_RESPELT = 6
+_SHORTEST_RESPELT = 5
 
 
 @dataclass(frozen=True)
@@ -122,6 +122,12 @@ class Mentions:
                 )
             ]
 
+    def single_out_one(self) -> bool:
+        """As in "the dearest open claim": a superlative, and then a row in the singular."""
+        one = "|".join(self._dataset.one)
+        follows = re.compile(rf"(?i)(?: \w+)? \w*(?:{one})\b(?! (?:amounts?|costs?|numbers?))")
+        return bool(one) and any(follows.match(self._text, end) for _, end in extremes(self._text))
+
     def nearest(self, start: int, end: int, kinds: Sequence[str]) -> Mention | None:
         """The field that a number or date belongs to: just after it, or a few words before it."""
         fitting = [mention for mention in self.fields if mention.field.kind in kinds]
@@ -133,19 +139,19 @@ class Mentions:
 
 
 def _respelt(dataset: Dataset, written: tuple[str, ...]) -> tuple[str, ...]:
-    """A long word that is one slip away from a status or an amount's name is taken for it."""
+    """A long word that is one slip away from a status or a field's name is taken for it."""
     from rapidfuzz import process
     from rapidfuzz.distance import DamerauLevenshtein
 
     fields = dataset.fields
     words = [word for field in fields for choice in field.choices for word in choice.words]
-    words += [word for field in fields if field.kind == "money" for word in field.words]
+    words += [word for field in fields for word in (field.name, *field.words)]
     known = dict.fromkeys(stems(" ".join(words)))
 
     def respelt(word: str) -> str:
         if len(word) < _SHORTEST_RESPELT or word in known:
             return word
-        alike = [other for other in known if other[0] == word[0]]
+        alike = [o for o in known if o[0] == word[0] and len(o) > _SHORTEST_RESPELT]
         near = process.extractOne(word, alike, scorer=DamerauLevenshtein.distance, score_cutoff=1)
         return near[0] if near else word
 

@@ -51,6 +51,7 @@ _POINTER = re.compile(
     r"|\b(?:die|das|diese|that)(?:\W*$| (?:zusammen|insgesamt|alle|im|in|on)\b)",
     re.I,
 )
+_PRONOUN = re.compile(r"\b(?:sie|die|ihn|den|it|one|ones)\b")
 _DATED = re.compile(r"(?i)\b(?:wann|when|(?:zu)?letzt\w*|neu[e]?st\w*|älteste\w*|kürzlich)\b")
 _OVERVIEW = re.compile(r"(?i)überblick|übersicht|zusammenfass|overview|summar")
 _WHETHER = re.compile(r"\s*(?:hat|haben|ist|sind|wurden?|has|have|did|is|are)\b", re.I)
@@ -78,7 +79,8 @@ class Reading:
     @property
     def points_back(self) -> bool:
         """As in "what do they cost?": it speaks of rows without saying which."""
-        return bool(_POINTER.search(self._text))
+        named = self._words.name_the_rows or self._mentions.fields or self._identifiers
+        return bool(_POINTER.search(self._text) or (_PRONOUN.search(self._text) and not named))
 
     @property
     def asks_whether(self) -> bool:
@@ -138,6 +140,8 @@ class Reading:
             name = named.field.name if named else usual
             ranges.append(Filter(field=name, test=bound.test, values=(bound.value,)))
         limit = self._bounds.counts.get(marks["limit"], 1) if "limit" in marks else None
+        if not (limit or per) and "sort" in marks and self._mentions.single_out_one():
+            limit = 1
         filters = (*self._selections(marks, [bound.span for bound in bounds]), *ranges)
         if _OVERVIEW.search(self._text) and not (per or limit or filters):
             per = next((field.name for field in self._dataset.fields if field.choices), None)

@@ -19,7 +19,8 @@ _FILLER = (
 )
 # What questions are made of, and nobody searches for.
 _IDLE = (
-    "uns wir mir ich ist sind hat haben gibt gab es wurde wurden bitte zeig zeige insgesamt gerade "
+    "sie mal auch doch uns wir mir ich ist sind hat haben "
+    "gibt gab es wurde wurden bitte zeig zeige insgesamt gerade "
     "aktuell derzeit bisher frau herr herrn firma geld us we me my is are was were have has do did "
     "any there please show currently now so far mr mrs ms s t haven hasn isn aren money to on ones"
 )
@@ -31,6 +32,10 @@ _MOST_INTRODUCED = 5
 _WORD = re.compile(r"[^\W_]{1,40}")
 _JOINT = r"(?:,? (?:und|oder|and|or) |, )"
 _NEXT_IN_LIST = re.compile(rf"(?i)\S*{_JOINT}(?:(?:in|aus|an|von|for|from|to) )?")
+
+
+def is_idle(word: str) -> bool:
+    return word.casefold() in f"{_IDLE} {_FILLER}".split()
 
 
 class SearchWords:
@@ -92,7 +97,7 @@ class SearchWords:
             for word in _WORD.finditer(self._text, *span)
             if not any(overlap(word.span(), other) for other in explained)
             and stems(word[0])[0] not in self.noise
-            and word[0].casefold() not in _IDLE.split()
+            and not is_idle(word[0])
         ]
         return (words[0].start(), words[-1].end()) if words else None
 

@@ -87,7 +87,8 @@ class QueryTool(Tool):
             doubts.append(Paragraph(say("query.passed_over", words=passed_over), "quiet"))
         arguments = {"show": query.show, **query.model_dump(mode="json", exclude_defaults=True)}
         blocks = [*answer, *present(dataset, query, result), *doubts]
-        return Outcome(blocks, arguments, notes=None if about is None else {"related": about})
+        only = result.links[0] if len(result.links) == 1 else None
+        return Outcome(blocks, arguments, notes={"related": about, "link": only})
 
     def _related_one(self, request: str) -> int | None:
         said = f" {' '.join(stems(request))} "

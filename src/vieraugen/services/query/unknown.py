@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 
 from vieraugen.core.prompts import exchanges, prompts_beside
 from vieraugen.core.turn import Turn
@@ -10,6 +11,7 @@ from vieraugen.models.schemas import one_of, record, words
 from vieraugen.services.query.dataset import Dataset
 from vieraugen.services.query.mentions import stem
 from vieraugen.services.query.query import ANY_TEXT, Filter, Query, containing, has_rows
+from vieraugen.services.query.search_words import is_idle
 from vieraugen.store.database import Db
 
 _SOUGHT, _FILLER, _STATE = "a name or topic", "filler", "a status"
@@ -65,7 +67,7 @@ def _sorted_out(db: Db, dataset: Dataset, query: Query) -> tuple[list[Filter], l
         elif len(each.values) > 1:
             unknown.append(each)
         else:
-            for word in each.values[0].split():
+            for word in filterfalse(is_idle, each.values[0].split()):
                 known = spelling(word)
                 (found if known else unknown).append(known or containing(word))
     return found, unknown

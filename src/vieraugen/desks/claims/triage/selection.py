@@ -23,6 +23,7 @@ from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, say
 
 _MOST = 50
+_FILTERS = ("person", "about", "since", "until", "like")
 _SINCE = re.compile(r"\b(seit|since|ab)( dem| der| the)? $", re.IGNORECASE)
 _UNTIL = re.compile(r"\b(bis|until)( zum| the)? $", re.IGNORECASE)
 _TITLED = re.compile(r"\b(?:frau|herrn?|mrs?|ms|dr)\b\.? ?", re.IGNORECASE)
@@ -51,6 +52,7 @@ class Selection:
     since: date | None = None
     until: date | None = None
     mail_id: int | None = None
+    like: str = ""
 
     def conditions(self, db: Db) -> Iterator[sa.ColumnElement[bool]]:
         if self.mail_id:
@@ -83,7 +85,7 @@ class Selection:
 
     @property
     def filters(self) -> Text:
-        given = {name: getattr(self, name) for name in ("person", "about", "since", "until")}
+        given = {name: getattr(self, name) for name in _FILTERS}
         parts = [say(f"triage.filter.{name}", value=v) for name, v in given.items() if v]
         return join(parts) if parts else say("triage.filter.none")
 
@@ -145,7 +147,13 @@ async def closest(turn: Turn, wanted: Selection) -> Selection:
         if await turn.read(reading.count_in):
             return reading
     recent = await turn.read(lambda db: mailbox.newest(db, limit=_OFFERED))
-    if not recent or _TITLED.search(turn.request) or re.search(r"\d{3}", sought):
+    if (
+        not recent
+        or wanted.since
+        or wanted.until
+        or _TITLED.search(turn.request)
+        or re.search(r"\d{3}", sought)
+    ):
         return wanted
     heads = {clipped(f"{m.sender_name or m.sender}: {m.subject}", 80): m for m in recent}
     text = "\n".join([*heads, f"Wanted: {sought}"])
@@ -153,7 +161,7 @@ async def closest(turn: Turn, wanted: Selection) -> Selection:
     chosen = heads.get(
         (await turn.fill(replace(prompt_from("pick"), text=text, schema=schema)))["mail"]
     )
-    return Selection(mail_id=chosen.id) if chosen else wanted
+    return Selection(mail_id=chosen.id, like=sought) if chosen else wanted
 
 
 def _without_title(name: str) -> str:

@@ -111,6 +111,7 @@ def dataset(ctx: Context, db: Db) -> Dataset:
         link="/invoices/" + sa.cast(row.id, sa.String),
         currency="EUR",
         note=say("analyst.note"),
+        one=("invoice", "bill", "Rechnung"),
     )
 
 

@@ -29,7 +29,10 @@ def chosen_in(db: Db, reply: str, offered: Sequence[int]) -> Match:
     if agreed or (len(telling) == 1 and len(candidates) > 1 and not negated):
         return Match((telling or candidates)[0], exact=True)
     mentioned = None if named.contact or negated else contacts.only_mention(db, reply)
-    return contacts.match(db, mentioned) if mentioned and not named.candidates else named
+    by_mention = contacts.match(db, mentioned) if mentioned else named
+    # Other capitalised words may belong to the name of a firm that we do not know.
+    rest = reply.replace(mentioned or "", "")[1:]
+    return by_mention if rest == rest.lower() or not named.candidates else named
 
 
 def ask_about(written: str, match: Match) -> list[Block]:

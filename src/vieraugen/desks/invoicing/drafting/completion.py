@@ -13,7 +13,8 @@ _DUE = r"(?:zahlbar|fällig|due|payable)(?: (?:bis(?: zum)?|am|zum|by|on))?"
 # A small model likes to make a line of what is a term of the whole invoice.
 _TERM = re.compile(
     rf"(?:[\W\d]|\b(?:{DISCOUNT}|{SKONTO}|{_VAT}|{'|'.join(NAMED)}|zahlung(?:sziel)?|zahlbar|"
-    r"payment|payable|netto|brutto|bei|inkl|zzgl|plus)\b)+",
+    r"payment|payable|rechnung|angebot|invoice|offer|quote|order|number|bestell\w*|po|pls|bitte|"
+    r"netto|brutto|bei|inkl|zzgl|plus)\b)+",
     re.IGNORECASE,
 )
 
@@ -40,6 +41,7 @@ def completed(wording: Wording, marks: Marks) -> Marks:
         "pay_within": deadlines[1:] if skonto else deadlines,
         "discount_percent": discounts,
         "due_on": due,
+        "order": wording.references if offered["order"]["enum"] else [],
         "supplied": [] if unclear else days,
     }
     sure = {key: found[0] for key, found in candidates.items() if len(found) == 1}
@@ -50,10 +52,10 @@ def completed(wording: Wording, marks: Marks) -> Marks:
 
 def _lines(wording: Wording, lines: Sequence[Marks], deadlines: Sequence[str]) -> list[Marks]:
     """A line with a price of its own stays, whatever it is called: "Lohnsteuer" may be the job."""
-    prices = Counter(line["price"] for line in lines)
+    uses = Counter(line[key] for line in lines for key in ("price", "quantity"))
 
     def is_a_term(line: Marks) -> bool:
-        priced = line["price"] in wording.prices and prices[line["price"]] == 1
+        priced = line["price"] in wording.prices and uses[line["price"]] == 1
         named = _TERM.fullmatch(line["item"]) or line["quantity"] in deadlines
         return bool(named and (not priced or re.fullmatch(DISCOUNT, line["item"], re.IGNORECASE)))
 

@@ -12,6 +12,10 @@ from vieraugen.texts import money
 
 Marks = Mapping[str, Any]
 _MOST_LINES = 20
+_DATED = r"(?<!leistungs)(?<!liefer)datum|datier|(?<!service )(?<!delivery )\bdate(?! of [sd])"
+_RENAMED = re.compile(
+    r"(?i)nenn|hei(?:ß|ss)|bezeichn|text|statt|nicht|call|name|descr|instead|not\b"
+)
 _PROSE = ("to", "item", "new_item", "order")
 # Terms of art that mean one setting, wherever they stand.
 NAMED = {
@@ -53,7 +57,7 @@ def offered_terms(wording: Wording) -> dict[str, Schema]:
         "skonto_within": if_said(SKONTO, days),
         "supplied": one_of(periods),
         "supplied_until": one_of(periods if len(periods) > 1 else []),
-        "dated": if_said(r"datum|datier|date", periods),
+        "dated": if_said(_DATED, periods),
         "due_on": if_said(r"fällig|zahlbar|due|pay", periods),
         "order": if_said(
             r"bestell|auftrag|order|\bPO\b", re.findall(r"[\w/-]*\d\w*", wording.text)
@@ -81,7 +85,7 @@ def change_schema(wording: Wording, items: Sequence[str]) -> Schema:
             "fewer": quantity,
             "price": one_of(wording.prices),
             "vat": one_of(wording.rates),
-            "new_item": words(200),
+            "new_item": words(200) if _RENAMED.search(wording.text) else one_of([]),
         },
     )
     return record(
@@ -103,9 +107,10 @@ def check(wording: Wording, marks: Marks) -> Iterator[Finding]:
     yield from invented(wording, prose)
     figures = [value for key, value in pairs if key not in (*_PROSE, "line")]
     yield from wording.unused(figures, prose)
+    quantities = {line.get("quantity") for line in lines}
     for line in lines:
         price = line.get("price")
-        if price and price == line.get("quantity") and wording.text.count(price) < 2:
+        if price and price in quantities and wording.text.count(price) < 2:
             yield Finding.error("figure-twice", "lines", figure=price)
     prices = [line["price"] for line in lines if line.get("price")]
     for price in set(prices):

@@ -151,6 +151,11 @@ class ChangeDraft(_Drafting):
         prompt = replace(self.prompts()[0], text=text, schema=marks.change_schema(wording, names))
         refined = await turn.refined(prompt, lambda marked: marks.check(wording, marked))
         marked, doubts = readable(refined.best), list[Finding]()
+        mentioned = await turn.read(lambda db: contacts.only_mention(db, turn.request))
+        if mentioned and mentioned not in str(marked.get("add", "")):
+            # A customer's name in a change says whom the draft is for, and renames no line.
+            others = [c for c in marked.get("change", ()) if mentioned not in c.get("new_item", "")]
+            marked = {"to": mentioned, **marked, "change": others}
         changed = marks.changed_lines(wording, lines, marked, doubts)
         values = marks.terms_of(wording, marked)
         if changed != lines:

@@ -24,13 +24,14 @@ _EACH_AFTER = re.compile(
     r"monatlich|monthly|daily|hourly|\w*satz)\b)",
     re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"(?i)(?:nummer|\bnr|number|\bno|\bpo|bestellung|#)\W{0,3}$")
 _IN_ALL = re.compile(r"\b(?:(?:ins)?gesamt\w*|zusammen|pauschal|total|altogether|in all)\b", re.I)
 _GROSS = re.compile(
     r"\b(?:brutto\w*|gross|(?:in[ck]l\w*|einschl\w*)\.? (?:\d+ ?% )?(?:mwst|ust|vat|tax|\w*steuer)"
     r"|(?:vat|tax|mwst\.?) (?:included|inclusive|inklusive|enthalten))\b",
     re.IGNORECASE,
 )
-DISCOUNT = r"rabatt|nachlass|abzüglich|abzug|discount|\boff\b"
+DISCOUNT = r"rabatt|nachlass|abzüglich|abzug|discount|(?<!one.)\boff\b"
 SKONTO = r"skonto|early|cash discount"
 # Invoices are written for what has been supplied, or is about to be.
 _AHEAD = timedelta(days=60)
@@ -58,15 +59,26 @@ class Wording:
             if not any(p.start <= figure.start < p.end for p in dated)
         ]
         self.rates = {quote: f.value for quote, f in self._figures if f.percent}
-        plain = [(q, f) for q, f in self._figures if not f.percent and not f.currency]
+        self.references = [q for q, figure in self._figures if self._is_reference(q, figure)]
+        amounts = [(q, f) for q, f in self._figures if not f.percent and q not in self.references]
+        plain = [(quote, figure) for quote, figure in amounts if not figure.currency]
         self.quantities = {q: Quantity(f.value, self._unit(f, language)) for q, f in plain}
         for match in _ONE.finditer(text):
             if is_unit(match[1]):
                 self.quantities[f"1 {match[1]}"] = Quantity(Decimal(1), _plural(match[1]))
         self.quantities.setdefault("1", Quantity(Decimal(1)))
-        self.prices = {q: f for q, f in self._figures if not f.percent and q == f.written}
+        self.prices = {quote: figure for quote, figure in amounts if quote == figure.written}
         self.days = {q: days for q, _ in plain if (days := _days(self.quantities[q])) is not None}
         self.currencies = {f.currency for _, f in self._figures if f.currency}
+
+    def _is_reference(self, quote: str, figure: Figure) -> bool:
+        """An order number or a postcode is no price, and no quantity."""
+        if figure.currency or figure.percent or not quote.isdigit():
+            return False
+        before = self.text[: figure.start]
+        among_prices = any(other.currency for _, other in self._figures)
+        long = len(quote) > 4 and among_prices and not _EACH_BEFORE.search(before)
+        return long or (len(quote) > 2 and bool(_NUMBERED.search(before)))
 
     def _quote(self, figure: Figure) -> str:
         word = _NEXT_WORD.match(self.text, figure.end)

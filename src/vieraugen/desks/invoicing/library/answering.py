@@ -53,7 +53,7 @@ class SearchDocuments(Tool):
         prompt = replace(
             self.prompts()[0],
             text="\n".join([*excerpts, f"Question: {question}", *in_english]),
-            schema=record({"source": one_of([*numbered, "none"]), "answer": words(400)}),
+            schema=record({"answer": words(400), "source": one_of([*numbered, "none"])}),
         )
 
         def check(reply: dict[str, Any]) -> Iterator[Finding]:

@@ -33,14 +33,16 @@ from vieraugen.services.figures import unfounded_figures
 from vieraugen.services.mail.addresses import addresses_in
 from vieraugen.services.mail.drafts import MailDraft
 from vieraugen.services.mail.sentences import unframed
+from vieraugen.services.periods import MONTH
 from vieraugen.store.database import Db
 from vieraugen.texts import Language, money, say
 
 _SEND = "mail.send"
 _FOR_THE_MAILBOX = {"reply": "answer_mail", "question": "read_mail"}
 _REPLY = re.compile(r"(?i)antwort|zurück|repl[yi]|answer|respon|\bback\b")
+_QUESTION = re.compile(r"(?i)(?:hat|haben|ist|gibt|kam|w[aei]\w+|has|have|did|is|any|wh\w+)\b")
 _OTHER_CHANNEL = re.compile(
-    r"(?i)(?:please |bitte )?(?:call|phone|ring|text|faxe?|rufe?)\b"
+    r"(?i)(?:(?:please|bitte|und|and|also|dann|then) )*(?:call|phone|ring|text|faxe?|rufe?)\b"
     r"|(?!.*mail)[^,:]*\b(?:sms|whatsapp|per fax|by fax|text message)\b"
 )
 _MOST_ANNOUNCED = 10
@@ -67,7 +69,8 @@ class WriteMail(ReadingTool):
         if _OTHER_CHANNEL.match(turn.request):
             raise Refused("letter.only_mail")
         replies = ["reply"] if _REPLY.search(turn.request) else []
-        kind = one_of(["reminder", "invoice", "text", "question", *replies])
+        questions = ["question"] if _QUESTION.match(turn.request) else []
+        kind = one_of(["reminder", "invoice", "text", *questions, *replies])
         return await self.marked(turn, record({"kind": kind}, {"to": names(turn.request)}))
 
     async def act(self, turn: Turn, marks: Marks) -> Outcome:
@@ -136,13 +139,14 @@ def _unfounded(text: str, sources: list[str], language: Language) -> Iterator[Fi
     yield from unfounded_figures(text, *sources, field="body")
     named = [found[found.lastgroup or 0] for found in _NAMES.finditer(text)]
     named += _ENGLISH_NAME.findall(text) if language == "en" else []
+    named += [m[0] for m in MONTH.finditer(text) if not MONTH.search(sources[0])]
     known = set(words_of(" ".join(sources)))
     if unknown := [name for name in named if name[0] == "[" or not set(words_of(name)) <= known]:
         yield Finding.warning("letter-unfounded", "body", names=", ".join(dict.fromkeys(unknown)))
 
 
 def _addressee(db: Db, turn: Turn, quote: str | None, number: str | None) -> Contact | None:
-    if quote and number and re.search(r"\d{3}", quote):
+    if quote and number and quote.islower() and contacts.match(db, quote) == contacts.Match():
         quote = None
     if quote and "@" in quote and (number or not contacts.match(db, quote).exact):
         quote = None

@@ -42,6 +42,7 @@ _STREET = re.compile(
 _POSTCODE = re.compile(r"\b(?:\d{4,5}(?: [A-Z]{2})?|\d\d-\d{3}|[A-Z]{1,2}\d\w? \d[A-Z]{2})\b")
 _PHONE = re.compile(r"(?<![\w-])[+(]?\d[\d ()/.-]{4,}\d")
 _BEFORE_A_TOWN = r"(?:\d|[,:\n]|\b(?:in|aus|nach|ort|stadt|to|from|city|town|ist?))"
+_WHOSE = r"\b(?:beim?|von|to|of|at)(?: de[mr]| the)?(?: kunden| firma)?"
 _NO_DETAIL = re.compile(r"[@:\n]|, ")
 _FILLER = re.compile(
     r"(?:(?:ich|wir|bitte|leg|lege|an|anlegen|hinzu\w*|füge?|ein|eine[n]?|neue?[nr]?|firma|"
@@ -54,8 +55,11 @@ class SaveContact(ReadingTool):
     name = "save_contact"
 
     async def read(self, turn: Turn) -> Marks:
-        schema = record({"do": one_of(["add", "change", "delete"])}, _offered(turn.request))
         known = await turn.read(lambda db: contacts.only_mention(db, turn.request))
+        # What is entered "bei Müller" changes Müller.
+        theirs = known and re.search(rf"(?i){_WHOSE} {re.escape(known)}", turn.request)
+        deeds = [*([] if theirs else ["add"]), "change", "delete"]
+        schema = record({"do": one_of(deeds)}, _offered(turn.request))
 
         def check(marks: Marks) -> Iterator[Finding]:
             yield from _invented(marks, turn.request)

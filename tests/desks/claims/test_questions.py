@@ -87,9 +87,10 @@ def test_only_a_small_model_is_spared_the_unlikely_tools(ask, model, small):
 
 def test_a_small_models_doubtful_plan_is_put_to_it_again_with_similar_requests(ask, office, model):
     model.small = True
-    model.will_say({"tools": ["claims", "claims", "report"]}, CLAIMS, {"show": "sum"})
-    assert "1,400.30" in office.ask("What is the sum of the claims?").answer
-    assert "claims" in model.prompts[1].history[-1].assistant
+    backwards, right = {"tools": ["excel", "claims"]}, {"tools": ["claims", "excel"]}
+    model.will_say(backwards, right, {"show": "list"})
+    assert "Claims in it: 4" in office.ask("Export the claims to an Excel file").answer
+    assert "excel" in model.prompts[1].history[-1].assistant
 
 
 @on_both_databases

@@ -42,6 +42,12 @@ class Turn:
     continues: ToolUse | None = None
     earlier: tuple[ToolUse, ...] = ()
 
+    @property
+    def last_notes(self) -> Mapping[str, Any]:
+        """Of the tool that ran just before: in this run, or else in the previous one."""
+        before = self.earlier or (self.history[-1].report.tools if self.history else ())
+        return (before[-1].notes if before else None) or {}
+
     async def read(self, look: Callable[[Db], T]) -> T:
         def in_transaction() -> T:
             with self.ctx.store.read() as db:

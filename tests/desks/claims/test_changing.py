@@ -31,6 +31,11 @@ def test_a_change_waits_for_approval(ask, office):
     }
 
 
+def test_an_amount_may_look_like_a_part_of_the_claims_number(ask):
+    [card] = ask("Set the reserve of A-101 to 10 euros", {"reserve": "10"}).proposals
+    assert card.payload["changes"] == {"reserve": [None, 1000]}
+
+
 def test_a_claimant_with_two_claims_is_asked_about(ask, office, model):
     marks = {"claimant": "Vogt", "status": "Abgelehnt"}
     question = ask("Reject Ms Vogt's claim", marks)

@@ -49,7 +49,8 @@ class ChangeClaim(Tool):
         figures = {
             figure.written: figure
             for figure in find_figures(rest, turn.ctx.language)
-            if not any(figure.written in text for text in (*days, *(c.claim_number for c in named)))
+            if figure.written not in (claim.claim_number for claim in named)
+            and not any(p.start <= figure.start < p.end and p.written in days for p in periods)
         }
         offered = {
             **dict.fromkeys(("claimant", "assignee"), quotes(request, 3)),
@@ -114,7 +115,5 @@ def _otherwise(db: Db, turn: Turn, claimant: str | None) -> list[Claim]:
     if names := re.findall(r"(?i)\b(?!frau\b|herrn?\b|mrs\b)\w{3,}", claimant or ""):
         having = (claims.c.claimant_name.icontains(name, autoescape=True) for name in names)
         return records.where(db, *having, limit=_MOST_CHOICES)
-    before = turn.earlier or (turn.history[-1].report.tools if turn.history else ())
-    link = (before[-1].notes or {}).get("link") if before else None
-    shown = re.fullmatch(r"/claims/(\d+)", link or "")
+    shown = re.fullmatch(r"/claims/(\d+)", turn.last_notes.get("link") or "")
     return [records.load(db, int(shown[1]))] if shown else []

@@ -15,7 +15,7 @@ from vieraugen.texts import say, verbatim
 
 _KINDS: dict[str, Kind] = {"amount": "money", "number": "number", "date": "date", "moment": "date"}
 _IDENTIFIERS = ("claim_number", "policy_number", "license_plate", "vin")
-_DETAILS = ("description", "incident_location", "license_plate", "assignee", "reserve", "paid")
+_DETAILS = "description incident_date incident_location license_plate assignee reserve paid"
 _STATUS_WORDS = {
     "In Prüfung": ("Prüfung", "in Bearbeitung", "geprüft", "review", "reviewed", "in progress"),
     "Freigegeben": ("genehmigt", "bewilligt", "anerkannt", "approved", "accepted"),
@@ -80,7 +80,7 @@ def claims_dataset(ctx: Context, db: Db) -> Dataset:
         link="/claims/" + sa.cast(claims.c.id, sa.String),
         currency="EUR",
         note=age(db),
-        details=_DETAILS,
+        details=_DETAILS.split(),
         one=("claim", "case", "loss", "Schaden", "Fall", "Vorgang"),
     )
 

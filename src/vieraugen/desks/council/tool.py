@@ -90,7 +90,7 @@ def _invented(draft: dict[str, Any], request: str) -> Iterator[Finding]:
 
     for option in draft["options"]:
         written = option.casefold()
-        if written not in _yes_and_no() and (
-            fuzz.partial_ratio(written, request.casefold()) < _SIMILAR_ENOUGH
-        ):
+        # "90 days" is among "90 or 180 days".
+        said = set(written.split()) <= {*re.findall(r"\w+", request.casefold()), *_yes_and_no()}
+        if not said and (fuzz.partial_ratio(written, request.casefold()) < _SIMILAR_ENOUGH):
             yield Finding.error("council-option", option=option)

@@ -41,7 +41,9 @@ def _runs(db: Db, text: str) -> Iterator[str]:
     for is_name, group in groupby(zip(words, folded, strict=True), lambda pair: pair[1] in known):
         if is_name:
             run = [word for word, _ in group]
-            yield text[run[0].start() : run[-1].end()]
+            after = re.match(r" \w+", text[run[-1].end() :])
+            legal_form = after[0] if after and Name.read(f"x{after[0]}").legal_form else ""
+            yield text[run[0].start() : run[-1].end()] + legal_form
 
 
 def _is_telling(db: Db, quote: str) -> bool:

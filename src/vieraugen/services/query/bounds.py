@@ -60,6 +60,10 @@ class Bounds:
             if _is_free(period, taken)
             and not (period.written.isdigit() and not 2000 < period.first.year <= today.year + 1)
         ]
+        if any(period.first <= today for period in periods):
+            # "For tomorrow's meeting" says why it is wanted, and not which rows.
+            ahead = [p for p in periods if p.first == p.last > today and not p.written[0].isdigit()]
+            periods = [period for period in periods if period not in ahead]
         # A bare year stays on offer as a number too: "über 2020" is one, "seit 2020" is not.
         taken = [*taken, *((p.start, p.end) for p in periods if not p.written.isdigit())]
         figures = [f for f in find_figures(text, language) if _is_free(f, taken)]

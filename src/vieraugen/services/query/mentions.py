@@ -17,7 +17,7 @@ _OWN_STEMS |= {"offers": "offer", "off": "of"}
 _SUPERLATIVE = re.compile(
     r"\b(?:\w{2,}[sß]te[mnrs]?|\w{2,}est|(?:zu)?letzt\w*|last|first|top|best|worst|"
     r"(?:most|least)(?: recent| expensive| costly)?|recent)\b"
-    r"(?! (?:Woche|Monat|Quartal|Jahr|week|month|quarter|year))",
+    r"(?! (?:\w+ )?(?:Tage|Woche|Monat|Quartal|Jahr|days|week|month|quarter|year))",
     re.IGNORECASE,
 )
 _SHORTEST_UNPROMPTED_VALUE = 4

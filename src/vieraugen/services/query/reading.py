@@ -51,7 +51,7 @@ _POINTER = re.compile(
     r"|\b(?:die|das|diese|that)(?:\W*$| (?:zusammen|insgesamt|alle|im|in|on)\b)",
     re.I,
 )
-_PRONOUN = re.compile(r"\b(?:sie|die|ihn|den|it|one|ones)\b")
+_PRONOUN = re.compile(r"\b(?:sie|die|ihn|den|it|one|ones)\b|^(?i:und|and|\w+ about)\b")
 _DATED = re.compile(r"(?i)\b(?:wann|when|(?:zu)?letzt\w*|neu[e]?st\w*|älteste\w*|kürzlich)\b")
 _OVERVIEW = re.compile(r"(?i)überblick|übersicht|zusammenfass|overview|summar")
 _WHETHER = re.compile(r"\s*(?:hat|haben|ist|sind|wurden?|has|have|did|is|are)\b", re.I)

@@ -74,6 +74,7 @@ async def _mail_meant(turn: Turn) -> Mail | None:
     named = readable((await turn.refined(prompt)).best) if schema["properties"] else {}
     person, about = (stated(named, key) for key in ("person", "about"))
     person = person or await turn.read(lambda db: _sender_addressed(db, opening))
+    about = about or ("" if person else await turn.read(lambda db: _subject_named(db, opening)))
     shown = None if person or about else last_shown(turn)
     if not (person or about or shown or names_an_extreme(turn.request)):
         return None
@@ -87,6 +88,13 @@ def _sender_addressed(db: Db, opening: str) -> str:
     said = set(re.findall(r"\w{4,}", opening.casefold()))
     names = (mail.sender_name.casefold() for mail in mailbox.newest(db, limit=_RECENT_MAILS))
     return next((word for name in names for word in re.findall(r"\w+", name) if word in said), "")
+
+
+def _subject_named(db: Db, opening: str) -> str:
+    """A capitalised word that only one recent subject has."""
+    subjects = [mail.subject.split() for mail in mailbox.newest(db, limit=_RECENT_MAILS)]
+    said = re.findall(r"(?<= )[A-ZÄÖÜ]\w{5,}", opening)
+    return next((word for word in said if sum(word in words for words in subjects) == 1), "")
 
 
 def _times_in(text: str) -> list[str]:

@@ -57,7 +57,7 @@ class Selection:
     def conditions(self, db: Db) -> Iterator[sa.ColumnElement[bool]]:
         if self.mail_id:
             yield mails.c.id == self.mail_id
-        for word in _without_title(self.person).lower().split():
+        for word in _TITLED.sub("", self.person).lower().split():
             columns = mails.c["sender", "sender_name"]
             yield sa.or_(*(column.icontains(word, autoescape=True) for column in columns))
         if self.about:
@@ -139,21 +139,17 @@ async def closest(turn: Turn, wanted: Selection) -> Selection:
     sought = f"{wanted.person} {wanted.about}".strip()
     if not sought:
         return wanted
-    # A sender may be named in the text only, and a day may be the subject's and not the mail's.
-    readings = [wanted, replace(wanted, person="", about=_without_title(sought))]
+    # A topic may have been taken for a sender, and a day may be the subject's and not the mail's.
+    # But a mail that only speaks of Mr Vogt is not his, and a reply must not go to it.
+    titled = _TITLED.search(turn.request)
+    readings = [wanted, *([] if titled else [replace(wanted, person="", about=sought)])]
     readings += [replace(wanted, about="")] if wanted.person and wanted.which != "all" else []
     readings += [replace(wanted, since=None, until=None)] if wanted.about else []
     for reading in readings:
         if await turn.read(reading.count_in):
             return reading
     recent = await turn.read(lambda db: mailbox.newest(db, limit=_OFFERED))
-    if (
-        not recent
-        or wanted.since
-        or wanted.until
-        or _TITLED.search(turn.request)
-        or re.search(r"\d{3}", sought)
-    ):
+    if not recent or wanted.since or wanted.until or titled or re.search(r"\d{3}", sought):
         return wanted
     heads = {clipped(f"{m.sender_name or m.sender}: {m.subject}", 80): m for m in recent}
     text = "\n".join([*heads, f"Wanted: {sought}"])
@@ -162,10 +158,6 @@ async def closest(turn: Turn, wanted: Selection) -> Selection:
         (await turn.fill(replace(prompt_from("pick"), text=text, schema=schema)))["mail"]
     )
     return Selection(mail_id=chosen.id, like=sought) if chosen else wanted
-
-
-def _without_title(name: str) -> str:
-    return _TITLED.sub("", name)
 
 
 def _days_in(request: str, today: date) -> tuple[date | None, date | None, str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from vieraugen.core.blocks import Block, Paragraph, Question
 from vieraugen.core.findings import Finding
+from vieraugen.core.turn import Turn
 from vieraugen.services import contacts
 from vieraugen.services.contacts import Contact, Match
 from vieraugen.store.database import Db
@@ -13,6 +14,8 @@ from vieraugen.texts import say
 
 def chosen_in(db: Db, reply: str, offered: Sequence[int]) -> Match:
     """A reply to "which one?": a name, or words that only one of those offered has."""
+    # Of "the GmbH, not the AG", the first part is the answer.
+    reply = re.split(r"(?<=\w),? (?:and |und )?(?:not|nicht) ", reply)[0]
     named = contacts.match_quoted(db, reply.strip(" .!"))
     if named.exact:
         return named
@@ -33,6 +36,11 @@ def chosen_in(db: Db, reply: str, offered: Sequence[int]) -> Match:
     # Other capitalised words may belong to the name of a firm that we do not know.
     rest = reply.replace(mentioned or "", "")[1:]
     return by_mention if rest == rest.lower() or not named.candidates else named
+
+
+def last_spoken_of(db: Db, turn: Turn) -> Contact | None:
+    known = turn.last_notes.get("contact")
+    return contacts.load(db, known) if isinstance(known, int) else None
 
 
 def ask_about(written: str, match: Match) -> list[Block]:

@@ -29,6 +29,7 @@ from vieraugen.texts import join, say
 
 INVOICE, OFFER = "invoice.issue", "offer.issue"
 _SHOWN_LINES = 12
+_THEM = re.compile(r"\b(?:them|him|her|ihnen|ihm|ihr|denen)\b")
 # A request that names only one of the two means that one, whichever the supervisor chose.
 _DOCUMENTS = {
     "draft_invoice": re.compile(r"(?i)re?chn(?:ung|e)|faktur|invoic|\bbill|\bcharge"),
@@ -71,7 +72,10 @@ class _Drafting(Tool):
         if (written := drafted.written) is None:
             return await _conclude(turn, drafted, None)
         turn.status(say("status.finding_contact"))
-        written = written or await turn.read(lambda db: contacts.only_mention(db, turn.request))
+        written = written or await _customer_named(turn, drafted.values.get("lines", ()))
+        if not written and _THEM.search(turn.request):
+            spoken_of = await turn.read(lambda db: buyer.last_spoken_of(db, turn))
+            written = spoken_of and spoken_of.label
         match = await turn.read(lambda db: contacts.match_quoted(db, written or ""))
         return await _conclude(turn, replace(drafted, written=written or ""), match)
 
@@ -85,6 +89,8 @@ class _Drafting(Tool):
 
 
 class DraftSale(_Drafting):
+    dictated = True
+
     def __init__(self, name: str, action: str, description: str, requests: list[str]) -> None:
         self.name, self._action, self.description = name, action, description
         self.requests = requests
@@ -94,7 +100,7 @@ class DraftSale(_Drafting):
         return [self._prompt("new", "Draft an invoice or an offer."), critic_prompt()]
 
     async def _draft(self, turn: Turn, wording: Wording) -> Pending | Outcome:
-        named = [name for name, word in _DOCUMENTS.items() if word.search(turn.request)]
+        named = documents_named(turn.request)
         if named and self.name not in named:
             return Outcome(instead=named[0])
         prompt = replace(self.prompts()[0], text=turn.request, schema=marks.new_schema(wording))
@@ -151,8 +157,8 @@ class ChangeDraft(_Drafting):
         prompt = replace(self.prompts()[0], text=text, schema=marks.change_schema(wording, names))
         refined = await turn.refined(prompt, lambda marked: marks.check(wording, marked))
         marked, doubts = readable(refined.best), list[Finding]()
-        mentioned = await turn.read(lambda db: contacts.only_mention(db, turn.request))
-        if mentioned and mentioned not in str(marked.get("add", "")):
+        added = ({"description": line["item"]} for line in marked.get("add", ()))
+        if mentioned := await _customer_named(turn, [*lines, *added]):
             # A customer's name in a change says whom the draft is for, and renames no line.
             others = [c for c in marked.get("change", ()) if mentioned not in c.get("new_item", "")]
             marked = {"to": mentioned, **marked, "change": others}
@@ -165,6 +171,18 @@ class ChangeDraft(_Drafting):
         written = _grounded(wording, marked["to"]) if "to" in marked else None
         checks = _checks(refined.best, doubts, criticised=False)
         return Pending(card.action, values, checks, turn.request, written, card.id)
+
+
+async def _customer_named(turn: Turn, lines: Iterable[Mapping[str, Any]]) -> str | None:
+    """One that the model passed over. "2 Tage Logistik" is a line, whatever a firm is called."""
+    name = await turn.read(lambda db: contacts.only_mention(db, turn.request))
+    items = " ".join(line["description"] for line in lines).casefold()
+    return name if name and name.casefold() not in items else None
+
+
+def documents_named(request: str) -> list[str]:
+    """The drafting tools whose document the request speaks of."""
+    return [name for name, word in _DOCUMENTS.items() if word.search(request)]
 
 
 def _grounded(wording: Wording, name: str) -> str:

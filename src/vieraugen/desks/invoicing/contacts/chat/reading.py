@@ -14,7 +14,7 @@ from vieraugen.core.prompts import exchanges, prompts_beside, quotes
 from vieraugen.core.tools import Outcome, Tool
 from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.invoicing.books.references import Numbers, is_telling
-from vieraugen.desks.invoicing.drafting.buyer import chosen_in
+from vieraugen.desks.invoicing.drafting.buyer import chosen_in, last_spoken_of
 from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.errors import NotFound
 from vieraugen.models import Prompt
@@ -124,7 +124,7 @@ def contact_meant(db: Db, turn: Turn, quote: str | None) -> Contact | None:
     if quote and turn.request.startswith(quote) and not contacts.match(db, quote).contact:
         quote = _ORDER.sub("", quote)
     if not (quote := quote or contacts.only_mention(db, _CONTENT.split(turn.request)[0])):
-        return _last_spoken_of(db, turn)
+        return last_spoken_of(db, turn)
     name = whole_name(quote, turn.request)
     found = contacts.match_quoted(db, name)
     if found.candidates:
@@ -133,12 +133,6 @@ def contact_meant(db: Db, turn: Turn, quote: str | None) -> Contact | None:
     if not found.contact:
         raise NotFound("contact.not_found", name=name)
     return found.contact
-
-
-def _last_spoken_of(db: Db, turn: Turn) -> Contact | None:
-    before = turn.earlier or (turn.history[-1].report.tools if turn.history else ())
-    known = (before[-1].notes or {}).get("contact") if before else None
-    return contacts.load(db, known) if isinstance(known, int) else None
 
 
 def invoice_named(db: Db, request: str) -> str | None:

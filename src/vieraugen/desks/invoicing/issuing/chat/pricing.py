@@ -6,9 +6,11 @@ from vieraugen.core.tools import Outcome, Tool, announce
 from vieraugen.core.turn import Turn
 from vieraugen.desks.invoicing import amounts, articles
 from vieraugen.desks.invoicing.company import Company
+from vieraugen.desks.invoicing.drafting.tools import documents_named
 from vieraugen.desks.invoicing.issuing.chat import reading
 from vieraugen.models import Prompt
 from vieraugen.models.schemas import BOOLEAN, one_of, record, words
+from vieraugen.services import contacts
 from vieraugen.services.figures import find_figures
 from vieraugen.texts import say
 
@@ -26,6 +28,9 @@ class SaveArticleTool(Tool):
         return [reading.prompt_for(self, "article")]
 
     async def use(self, turn: Turn) -> Outcome:
+        customer = await turn.read(lambda db: contacts.only_mention(db, turn.request))
+        if customer and (named := documents_named(turn.request)):
+            return Outcome(instead=named[0])
         figures = find_figures(turn.request, turn.ctx.language)
         values = {figure.written: figure.value for figure in figures}
         offered = {

@@ -31,6 +31,7 @@ WITHOUT_LOGIN = {
 }
 # These show a person what is their own, or filter record by record.
 FOR_EVERY_LOGIN = {
+    "GET /progress/{ticket}",
     "GET /",
     "GET /inbox/stamp",
     "POST /inbox/approve",

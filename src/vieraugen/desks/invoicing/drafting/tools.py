@@ -75,7 +75,7 @@ class _Drafting(Tool):
         written = written or await _customer_named(turn, drafted.values.get("lines", ()))
         if not written and _THEM.search(turn.request):
             spoken_of = await turn.read(lambda db: buyer.last_spoken_of(db, turn))
-            written = spoken_of and spoken_of.label
+            written = spoken_of.label if spoken_of else None
         match = await turn.read(lambda db: contacts.match_quoted(db, written or ""))
         return await _conclude(turn, replace(drafted, written=written or ""), match)
 

@@ -24,6 +24,17 @@ def default_home() -> Path:
     return platformdirs.user_data_path("vieraugen")
 
 
+def read_toml(file: Path) -> dict[str, Any]:
+    """For a file that a person writes. The error gives the cause, and the caller the place."""
+    try:
+        return tomllib.loads(file.read_text("utf-8-sig"))
+    except UnicodeError:
+        raise BadInput("toml.not_utf8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        is_escape = str(error).startswith(("Unescaped '\\'", "Invalid hex value"))
+        raise BadInput("toml.backslash" if is_escape else "toml.invalid", cause=error) from None
+
+
 class AgentSettings(BaseModel, extra="forbid"):
     model: str | None = None
     temperature: float | None = Field(default=None, ge=0, le=2)
@@ -74,14 +85,18 @@ class Settings(BaseSettings):
             without_file = cls(**given)
             file = without_file.home.expanduser().absolute() / "vieraugen.toml"
             place = str(file)
-            stored = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+            stored = read_toml(file) if file.exists() else {}
             chosen = without_file.model_dump(exclude_unset=True)
-            agents = {**stored.get("agents", {}), **chosen.get("agents", {})}
+            agents = stored.get("agents", {})
+            if isinstance(agents, dict):
+                agents |= chosen.get("agents", {})
             return cls(**{**stored, **chosen, "agents": agents, "home": file.parent})
         except ValidationError as error:
             first = error.errors()[0]
             cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
             raise BadInput("settings.invalid", place=place, cause=cause) from None
+        except BadInput as error:
+            raise BadInput("settings.invalid", place=place, cause=error.text) from None
         except ValueError as error:
             raise BadInput("settings.invalid", place=place, cause=error) from None
 

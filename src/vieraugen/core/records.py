@@ -40,7 +40,8 @@ def parse(kind: type[R], values: Mapping[str, Any] | R) -> R:
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        raise BadInput(join(map(_explain, error.errors()[:10]), "\n")) from None
+        faults = [fault for fault in error.errors() if not _is_sequel(fault)]
+        raise BadInput(join(map(_explain, faults[:10]), "\n")) from None
 
 
 def field_label(name: str) -> Text:
@@ -55,6 +56,13 @@ def cause_of(fault: Any) -> Text:
     if fault["type"] == "string_too_short" and (fewest := fault["ctx"]["min_length"]) > 1:
         return say("invalid.too_few_characters", count=fewest)
     return label(f"invalid.{fault['type']}", fault["msg"])
+
+
+def _is_sequel(fault: Any) -> bool:
+    """Pydantic counts a tuple's entries without those that it has refused."""
+    given = fault["input"]
+    is_short = fault["type"] == "too_short" and isinstance(given, list | tuple)
+    return is_short and len(given) >= fault["ctx"]["min_length"]
 
 
 def _explain(fault: Any) -> Text:

@@ -1,6 +1,5 @@
 """Labelled requests: what a person types, and each outcome that would be right."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal
@@ -12,6 +11,7 @@ from pydantic import Field, model_validator
 from vieraugen import desks
 from vieraugen.core.records import Line, Record, parse
 from vieraugen.errors import BadInput
+from vieraugen.settings import read_toml
 from vieraugen.texts import Language
 
 Half = Literal["held-out", "tuning"]
@@ -82,10 +82,10 @@ class _File(Record):
 
 def read(file: Path) -> list[Case]:
     try:
-        found = parse(_File, tomllib.loads(file.read_text("utf-8-sig"))).case
+        found = parse(_File, read_toml(file)).case
     except BadInput as error:
         raise BadInput("evaluation.bad_file", file=file, cause=error.text) from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise BadInput("evaluation.bad_file", file=file, cause=error) from None
     id_, times = Counter(case.id for case in found).most_common(1)[0]
     if times > 1:

@@ -58,11 +58,22 @@ def test_a_newer_bundle_replaces_a_technique_in_search_and_in_stories(cli, tmp_p
     assert made["injects"][-1]["mitre_id"] == "T1999"
 
 
-@pytest.mark.parametrize("content", [b"", b"[]", b'{"objects": []}', b"\x1f\x8bbroken", b"\xff"])
-def test_what_is_no_bundle_is_refused(cli, tmp_path, content):
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "not JSON from line 1"),
+        (b'{"objects": [\n{"type": "att', "not JSON from line 2"),
+        (b"<!DOCTYPE html>", "saved web page"),
+        (b"\x1f\x8bbroken", "truncated or damaged"),
+        (b"[]", "no STIX bundle"),
+        (b'{"objects": []}', "no STIX bundle"),
+        (b"\xff", "no STIX bundle"),
+    ],
+)
+def test_what_is_no_bundle_is_refused(cli, tmp_path, content, cause):
     (tmp_path / "x.json").write_bytes(content)
     ran = cli("attack", "import", tmp_path / "x.json")
-    assert (ran.status, "no STIX bundle" in ran.err) == (1, True)
+    assert (ran.status, cause in ran.err) == (1, True)
 
 
 def test_mitres_bundle_reads_as_the_shipped_list(shared_data):

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from vieraugen.core import audit
 from vieraugen.core.context import Context
@@ -64,7 +64,11 @@ def read(content: bytes, name: str) -> dict[Technique, str]:
         found = dict(_techniques(_Bundle.model_validate(json.loads(content)).objects))
     except BadInput:
         raise
-    except (ValidationError, ValueError, OSError, EOFError, RecursionError, zlib.error):
+    except json.JSONDecodeError as error:
+        raise BadInput("attack.no_json", file=name, line=error.lineno) from None
+    except (OSError, EOFError, zlib.error):
+        raise BadInput("extract.damaged", file=name) from None
+    except (ValueError, RecursionError):
         raise BadInput("attack.no_bundle", file=name) from None
     if not found:
         raise BadInput("attack.no_bundle", file=name)

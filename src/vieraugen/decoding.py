@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 # What programs in Western Europe write. The stricter one is tried first.
 USUAL_ENCODINGS = ("utf-8", "windows-1252")
+# How a file begins that is no text: today's Office formats, and the older ones with Outlook's.
+ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _STRAY_ZEROS = 3
 
 

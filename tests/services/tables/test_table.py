@@ -67,8 +67,24 @@ def test_a_space_that_does_not_break_is_a_space():
 
 
 def test_a_number_whose_last_digits_excel_has_dropped_is_refused():
-    with pytest.raises(BadInput, match="not an amount"):
+    with pytest.raises(BadInput, match="Format the column as a number"):
         values("Firma;Betrag\nA;1,23457E+07\n")
+
+
+@pytest.mark.parametrize(
+    ("written", "amount"),
+    [
+        ("1E+00", "1"),
+        ("1,00E+00", "1"),
+        ("0E-8", "0"),
+        ("1E+3", "1000"),
+        ("1.234E3", "1234"),
+        ("1.2E7", "12000000"),
+        ("-5e-2", "-0.05"),
+    ],
+)
+def test_an_exact_amount_with_an_exponent_is_read(written, amount):
+    assert values(f"Firma;Betrag\nA;{written}\n")[0]["amount"] == Decimal(amount)
 
 
 def test_a_bad_cell_is_named_by_file_row_and_column():

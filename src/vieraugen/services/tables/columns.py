@@ -56,6 +56,8 @@ class Column(Generic[T]):
             return None
         readings = self._readings(cell)
         distinct = set(readings.values())
+        if not distinct and self.kind != "date" and values.has_lost_digits(cell):
+            raise BadInput("table.lost_digits", value=cell[:80])
         if not distinct:
             raise BadInput(f"table.not_{self.kind}", value=cell[:80])
         if len(distinct) == 1:

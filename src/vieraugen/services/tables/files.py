@@ -15,14 +15,13 @@ from typing import TYPE_CHECKING, BinaryIO, Protocol
 from zipfile import BadZipFile, ZipFile
 
 from vieraugen.core.records import CONTROL_CHARACTERS
-from vieraugen.decoding import USUAL_ENCODINGS, decode
+from vieraugen.decoding import OLE, USUAL_ENCODINGS, ZIP, decode
 from vieraugen.errors import BadInput
 from vieraugen.services.tables.values import Exact
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ENCODING_SAMPLE_BYTES = 8_000_000
 _SEPARATORS = (";", "\t", ",", "|")
 # A workbook cannot be streamed: a sheet is in memory whole.
@@ -52,7 +51,7 @@ class Grid(Protocol):
 def grids(source: Source) -> list[Grid]:
     with _open(source) as file:
         start = file.read(4)
-    return _worksheets(source) if start in (_ZIP, _OLE) else [_Csv(source)]
+    return _worksheets(source) if start in (ZIP, OLE) else [_Csv(source)]
 
 
 def clean(cell: str) -> str:
@@ -170,7 +169,7 @@ def _worksheets(source: Source) -> list[Grid]:
 
 
 def _unpacked_size(file: BinaryIO) -> int:
-    if file.read(4) != _ZIP:
+    if file.read(4) != ZIP:
         return file.seek(0, io.SEEK_END)
     return sum(entry.file_size for entry in ZipFile(file).infolist())
 

@@ -34,7 +34,7 @@ class Batch:
 
 
 class Sheet:
-    """`above` holds the rows before the header, and `notes` what a person should be told."""
+    """`notes` are what a person should be told."""
 
     def __init__(self, file: str, grid: Grid, known: set[str]) -> None:
         self.file, self.title, self._grid = file, grid.title, grid
@@ -43,12 +43,11 @@ class Sheet:
         self.score = max(scores, default=0)
         self._start = scores.index(self.score) + 1 if top else 0
         self._header = top[self._start - 1] if top else []
-        self.above = [row for row in top[: self._start - 1] if any(row)]
         self._positions = _name_columns(self._header, top[self._start :])
         self.columns = tuple(self._positions)
         self.recognised = sum(key(column) in known for column in self.columns)
         self._notes: dict[object, Text] = {}
-        if self.above:
+        if any(map(any, top[: self._start - 1])):
             self.note("above", say("table.rows_above", row=self._start))
 
     @property

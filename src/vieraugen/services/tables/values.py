@@ -18,11 +18,14 @@ _DIGITS = {
         rf"(?P<whole>\d{{0,18}}"
         rf"|[1-9]\d{{0,2}}(?P<gap>[{other} '’])\d{{3}}(?:(?P=gap)\d{{3}}){{0,4}})"
         rf"(?:[{mark}](?:(?P<part>\d{{1,18}})|--?))?"
-        r"(?:[eE](?P<power>[+-]\d\d))?",
+        r"(?(gap)|(?:[eE](?P<power>[+-]\d\d?|1?\d))?)",
         re.A,
     )
     for mark, other in ((".", ","), (",", "."))
 }
+# Excel writes a long number as 1.23457E+11, and has then lost its last digits. Java's 1.2E7 and
+# Python's 1.2E+7 are exact.
+_EXCEL_POWER = re.compile(r"(?:[.,](?P<part>\d{0,18})|\d)[eE]\+(?P<power>\d\d)", re.A)
 _CLOCK = re.compile(
     r"(?:T|,? +)(\d{1,2}):(\d\d(?::\d\d)?)(?:[.,]\d+)? ?([AP]M|Uhr)?"
     r" ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$",
@@ -54,7 +57,7 @@ def number_readings(cell: str) -> dict[str, Decimal]:
         return dict.fromkeys(("point", "comma"), Decimal(cell))
     text = unicodedata.normalize("NFKC", cell).replace("−", "-")
     signed = _SIGNED.fullmatch(_CURRENCY.sub("", text, count=1).strip())
-    if not signed or not signed.lastgroup:
+    if not signed or not signed.lastgroup or has_lost_digits(text):
         return {}
     sign = "" if signed.lastgroup == "plain" else "-"
     readings = {}
@@ -63,11 +66,14 @@ def number_readings(cell: str) -> dict[str, Decimal]:
         if not found or not (found["whole"] or found["part"]):
             continue
         whole, part = re.sub(r"\D", "", found["whole"]), found["part"] or ""
-        power = int(found["power"] or 0)
-        # Excel writes a long number as 1.23457E+11, and has then lost its last digits.
-        if power <= len(part):
-            readings[name] = Decimal(f"{sign}{whole}.{part}e{power}")
+        number = Decimal(f"{sign}{whole}.{part}e{found['power'] or 0}")
+        readings[name] = Decimal(f"{number:f}")
     return readings
+
+
+def has_lost_digits(cell: str) -> bool:
+    found = _EXCEL_POWER.search(cell)
+    return found is not None and int(found["power"]) > len(found["part"] or "")
 
 
 def currency_of(cell: str) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from vieraugen.core.records import CONTROL_CHARACTERS
-from vieraugen.decoding import decode
+from vieraugen.decoding import OLE, ZIP, decode
 from vieraugen.errors import BadInput
 from vieraugen.services.extract import office, scans
 from vieraugen.services.extract.pages import LARGEST_FILE, MOST_CHARACTERS, Extracted, Page
@@ -15,11 +15,11 @@ from vieraugen.texts import Text
 
 Reader = Callable[[str, bytes], Iterator[Page | Text]]
 
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 SUFFIXES = (
     *(".pdf", ".docx", ".rtf", ".xlsx", ".xls", ".ods", ".txt", ".md", ".csv", ".html", ".htm"),
-    *(".eml", ".msg", ".png", ".jpg", ".jpeg", ".tif", ".tiff"),
+    *(".eml", ".msg", *PICTURE_SUFFIXES),
 )
-_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PICTURES = {
     b"\x89PNG": "image/png",
     b"\xff\xd8\xff": "image/jpeg",
@@ -65,8 +65,9 @@ def files_in(paths: Iterable[Path], suffixes: tuple[str, ...] = SUFFIXES) -> Ite
         if not path.is_dir():
             yield path
             continue
-        found = [f for f in sorted(path.rglob("[!.~]*")) if f.suffix.lower() in suffixes]
-        if not (files := list(filter(Path.is_file, found))):
+        found = (f for f in sorted(path.rglob("*")) if f.suffix.lower() in suffixes)
+        files = [f for f in found if f.is_file() and not _is_hidden(f.relative_to(path))]
+        if not files:
             raise BadInput("extract.empty_folder", folder=path, kinds=", ".join(suffixes))
         yield from files
 
@@ -80,15 +81,22 @@ def is_pdf(content: bytes) -> bool:
     return b"%PDF-" in content[:1024]
 
 
+def is_web_page(content: bytes) -> bool:
+    return _HTML.match(content) is not None
+
+
+def _is_hidden(path: Path) -> bool:
+    """Office marks an open file with a twin whose name begins with a tilde."""
+    return any(part.startswith((".", "~")) for part in path.parts)
+
+
 def _kind(name: str, content: bytes) -> tuple[str, Reader]:
     suffix = PurePath(name).suffix.lower()
-    if suffix == ".eml":
-        return "message/rfc822", _mail
-    if content.startswith(_ZIP):
+    if suffix in (".eml", ".msg"):
+        return "application/vnd.ms-outlook" if content.startswith(OLE) else "message/rfc822", _mail
+    if content.startswith(ZIP):
         return office.kind_of_package(name, content)
-    if content.startswith(_OLE):
-        if suffix == ".msg":
-            return "application/vnd.ms-outlook", _outlook_mail
+    if content.startswith(OLE):
         if suffix == ".xls":
             return "application/vnd.ms-excel", office.sheets
         # Office wraps a password-protected .docx or .xlsx in the old container.
@@ -105,7 +113,7 @@ def _kind(name: str, content: bytes) -> tuple[str, Reader]:
         raise BadInput("extract.damaged", file=name)
     if content.startswith(b"{\\rtf"):
         return "application/rtf", _rich_text
-    if suffix in (".html", ".htm") or _HTML.match(content):
+    if suffix in (".html", ".htm") or is_web_page(content):
         return "text/html", _web_page
     return "text/plain", _plain
 
@@ -134,12 +142,15 @@ def _rich_text(name: str, content: bytes) -> Iterator[Page]:
 
 
 def _mail(name: str, content: bytes) -> Iterator[Page | Text]:
-    from vieraugen.services.mail.formats import eml
+    from vieraugen.services.mail.formats import eml, msg
 
-    message = eml.parse(content)
+    try:
+        message = eml.parse(msg.as_eml(content) if content.startswith(OLE) else content)
+        head, body = eml.head_of(message), eml.body_of(message)
+    except Exception as error:  # the parsers name no exception of their own for damaged input
+        raise BadInput("extract.damaged", file=name) from error
     if not eml.is_mail(message):
         raise BadInput("extract.damaged", file=name)
-    head, body = eml.head_of(message), eml.body_of(message)
     yield Page("\n".join([head.subject, f"{head.sender_name} {head.sender}", "", *body.texts]))
     for part in body.parts:
         if part.content_id and part.media_type.startswith("image/"):
@@ -151,16 +162,6 @@ def _mail(name: str, content: bytes) -> Iterator[Page | Text]:
         else:
             yield from (replace(page, part=part.name) for page in attached.pages)
             yield from attached.notes
-
-
-def _outlook_mail(name: str, content: bytes) -> Iterator[Page | Text]:
-    from vieraugen.services.mail.formats import msg
-
-    try:
-        rewritten = msg.as_eml(content)
-    except Exception as error:  # the parsers name no exception of their own for damaged input
-        raise BadInput("extract.damaged", file=name) from error
-    return _mail(name, rewritten)
 
 
 def _tidy(text: str) -> str:

@@ -11,7 +11,10 @@ from vieraugen.errors import BadInput
 from vieraugen.services.extract.pages import LARGEST_UNPACKED, Page
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_USUAL = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+# "Strict Open XML" has the same elements in another namespace.
+_STRICT = "http://purl.oclc.org/ooxml/wordprocessingml/main"
+_W = f"{{{_USUAL}}}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _MARKS = {f"{_W}p": "\n", f"{_W}br": "\n", f"{_W}tab": " ", f"{_W}noBreakHyphen": "-"}
 _BESIDE_THE_BODY = ("word/header", "word/footer", "word/footnotes", "word/endnotes")
@@ -41,7 +44,8 @@ def word(name: str, content: bytes) -> Iterator[Page]:
     parser = etree.XMLParser(resolve_entities=False)
     parts = [_word_body(package), *filter(_is_beside_the_body, package.namelist())]
     try:
-        body, *others = (etree.fromstring(package.read(part), parser) for part in parts)
+        sources = (package.read(p).replace(_STRICT.encode(), _USUAL.encode()) for p in parts)
+        body, *others = (etree.fromstring(source, parser) for source in sources)
     except (BadZipFile, zlib.error, RuntimeError, etree.XMLSyntaxError):
         raise BadInput("extract.damaged", file=name) from None
     was_laid_out = body.find(f".//{_W}lastRenderedPageBreak") is not None

@@ -1,7 +1,8 @@
-"""A PDF's text. A page that is only a picture is read as a scan."""
+"""A PDF's text. A page that is only a picture, or only outlines, is read as a scan."""
 
 import io
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 
@@ -18,6 +19,8 @@ _pdfium_lock = threading.RLock()
 _SCAN_DPI, _LONGEST_SIDE = 300, 5_000
 # Scanners and fax software stamp a line of real text on the picture.
 _STAMP_CHARACTERS = 60
+# Printer drivers may draw every letter as an outline. A frame or a rule takes fewer paths.
+_OUTLINED_LETTERS = 40
 
 
 def pages(name: str, content: bytes) -> Iterator[Page | Text]:
@@ -47,6 +50,7 @@ def _pages(name: str, document: pdfium.PdfDocument) -> Iterator[Page | Text]:
         raise BadInput("extract.too_many_pages", file=name, limit=MOST_PAGES)
     scanned, unread = 0, []
     for number in range(1, count + 1):
+        _flatten(document, number)
         text, is_scan = _text(document, number)
         if is_scan and scans.available() and scanned < MOST_SCANNED_PAGES:
             scanned += 1
@@ -61,12 +65,21 @@ def _pages(name: str, document: pdfium.PdfDocument) -> Iterator[Page | Text]:
         yield say(key, file=name, count=len(unread), first=unread[0], limit=MOST_SCANNED_PAGES)
 
 
+def _flatten(document: pdfium.PdfDocument, number: int) -> None:
+    """What was typed into a form or onto the page becomes part of the page's own text."""
+    with _pdfium_lock, closing(document[number - 1]) as page:
+        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+
+
 def _text(document: pdfium.PdfDocument, number: int) -> tuple[str, bool]:
     with _pdfium_lock, closing(document[number - 1]) as page, closing(page.get_textpage()) as layer:
         # PDFium marks a hyphen at the end of a line with one of these.
         text = layer.get_text_bounded().replace("\x02", "").replace("\ufffe", "")
-        is_bare = len(text.strip()) < _STAMP_CHARACTERS
-        return text, is_bare and any(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
+        if len(text.strip()) >= _STAMP_CHARACTERS:
+            return text, False
+        drawn = Counter(each.type for each in page.get_objects())
+        is_outlined = not text.strip() and drawn[raw.FPDF_PAGEOBJ_PATH] >= _OUTLINED_LETTERS
+        return text, is_outlined or raw.FPDF_PAGEOBJ_IMAGE in drawn
 
 
 def _picture(document: pdfium.PdfDocument, number: int) -> bytes:

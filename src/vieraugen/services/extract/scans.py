@@ -6,7 +6,6 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 
 from vieraugen.errors import BadInput
 from vieraugen.services.extract.pages import MOST_SCANNED_PAGES, Page
@@ -21,7 +20,8 @@ def available() -> bool:
 
 def recognise(picture: bytes) -> str:
     """Empty if Tesseract finds no text, fails, or takes too long."""
-    command = ["tesseract", "stdin", "stdout", "-l", _languages()]
+    # Segmentation mode 1 also turns a page that was fed in sideways or upside down.
+    command = ["tesseract", "stdin", "stdout", "--psm", "1", "-l", _languages()]
     # Tesseract's own threads slow it down on a machine with few cores.
     environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
     try:
@@ -34,25 +34,27 @@ def recognise(picture: bytes) -> str:
 
 
 def picture(name: str, content: bytes) -> Iterator[Page | Text]:
-    from PIL import Image, ImageOps, ImageSequence
+    from PIL import Image
+
+    from vieraugen.services.pictures import as_shown
 
     if not available():
         yield say("extract.scans_no_tesseract", file=name, count=1, first=1)
         return
     try:
         image = Image.open(io.BytesIO(content))
-        count = getattr(image, "n_frames", 1)
+        # Further frames in a phone's JPEG are previews or depth maps, not pages.
+        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         unread = list(range(MOST_SCANNED_PAGES + 1, count + 1))
-        for number, frame in enumerate(
-            islice(ImageSequence.Iterator(image), MOST_SCANNED_PAGES), 1
-        ):
+        for number in range(1, min(count, MOST_SCANNED_PAGES) + 1):
+            image.seek(number - 1)
             file = io.BytesIO()
-            ImageOps.exif_transpose(frame).convert("RGBA").save(file, "PNG", compress_level=1)
+            as_shown(image).save(file, "PNG", compress_level=1)
             if text := recognise(file.getvalue()):
                 yield Page(text, number, scanned=True)
             else:
                 unread.append(number)
-    except (OSError, Image.DecompressionBombError):
+    except (OSError, SyntaxError, Image.DecompressionBombError):
         raise BadInput("extract.damaged", file=name) from None
     if unread:
         place = {"file": name, "count": len(unread), "first": min(unread)}

@@ -8,6 +8,7 @@ from PIL import Image
 
 from tests.desks.invoicing.issuing.firm import approve, cancel, issue, latest, line, propose
 from vieraugen.desks.invoicing.issuing.letterhead import set_logo
+from vieraugen.desks.invoicing.output.pictures import printable_logo
 from vieraugen.errors import BadInput
 from vieraugen.services.tables import Upload
 
@@ -51,6 +52,13 @@ def test_a_customer_who_reads_english_gets_the_invoice_and_the_mail_in_english(o
     [page] = pages(office, issue(office, buyer="Oakley Inc", vat_case="export"))
     assert "Please transfer €1,600.00 by 2027-03-24" in page.get_text_bounded()
     assert office.proposals.list("open")[0].payload["subject"].startswith("Invoice RE-2027-0001")
+
+
+def test_a_logo_in_16_bit_grey_keeps_its_shade():
+    picture = io.BytesIO()
+    Image.new("I;16", (30, 10), 100 * 257).save(picture, "PNG")
+    printed = Image.open(io.BytesIO(printable_logo("logo", picture.getvalue())))
+    assert printed.getpixel((0, 0)) == (100, 100, 100, 255)
 
 
 def test_a_file_that_is_no_picture_is_refused_as_a_logo(ctx):

@@ -19,7 +19,9 @@ _MASK = 2
 
 def printable_logo(name: str, picture: bytes) -> bytes:
     """As an RGBA PNG of the printed size, which PDF/A takes whatever the upload's colours were."""
-    from PIL import Image, ImageOps
+    from PIL import Image
+
+    from vieraugen.services.pictures import as_shown
 
     if len(picture) > LARGEST_LOGO_BYTES:
         raise BadInput("letter.logo_too_large", name=name)
@@ -27,7 +29,7 @@ def printable_logo(name: str, picture: bytes) -> bytes:
         with Image.open(io.BytesIO(picture), formats=["PNG", "JPEG", "WEBP", "GIF"]) as image:
             if image.width * image.height > _LARGEST_LOGO_PIXELS:
                 raise BadInput("letter.logo_too_large", name=name)
-            logo = ImageOps.exif_transpose(image).convert("RGBA")
+            logo = as_shown(image)
     except Image.DecompressionBombError:
         raise BadInput("letter.logo_too_large", name=name) from None
     except (OSError, SyntaxError):

@@ -1,13 +1,16 @@
 import random
+import struct
 from base64 import encodebytes
 
 import pytest
+from oxmsg.storage import Storage, Stream
 
 from tests.services.mail.letters import letter, receive
 from tests.support.pdfs import encrypted, pdf_of
 from vieraugen import Office
 from vieraugen.core.desk import Desk
 from vieraugen.services.mail import arrivals, intake
+from vieraugen.services.mail.formats import eml, msg
 from vieraugen.services.mail.formats.html import safe
 from vieraugen.services.mail.servers.fetched import LARGEST_BYTES
 
@@ -58,6 +61,26 @@ def test_every_public_sample_opens_and_importing_twice_adds_nothing(cli, shared_
         assert mail["text"].startswith(start)
     assert cli("mail", "import", shared_data / "mail").out.startswith("0 imported")
     assert len(cli("mail", "list", "--json").lines) == len(SAMPLES)
+
+
+def test_a_signed_outlook_mail_shows_its_text_and_files(shared_data, monkeypatch):
+    signed = (
+        b'Content-Type: multipart/signed; boundary="s"\r\n\r\n--s\r\n'
+        b'Content-Type: multipart/mixed; boundary="m"\r\n\r\n--m\r\n\r\nAnbei.\r\n--m\r\n'
+        b'Content-Type: application/pdf; name="Rechnung.pdf"\r\n\r\n%PDF-\r\n--m--\r\n--s\r\n'
+        b'Content-Type: application/pkcs7-signature; name="smime.p7s"\r\n\r\nx\r\n--s--\r\n'
+    )
+    values = {0x37010102: signed, 0x370E001F: "multipart/signed".encode("utf-16-le")}
+    listed = b"".join(struct.pack("<IIQ", tag, 0, len(value)) for tag, value in values.items())
+    streams = [Stream(f"__substg1.0_{tag:08X}", value) for tag, value in values.items()]
+    streams.append(Stream("__properties_version1.0", bytes(8) + listed))
+    attachment = Storage("__attach_version1.0_#00000000", tuple(streams), ())
+    # No library writes .msg files, so the attachment is added to one as it is read.
+    monkeypatch.setattr(Storage, "iter_attachment_storages", lambda _: iter([attachment]))
+    mail = eml.parse(msg.as_eml((shared_data / "mail/msg/tst_unicode.msg").read_bytes()))
+    body = eml.body_of(mail)
+    assert (eml.head_of(mail).subject, body.text) == ("Testcase", "Anbei.")
+    assert [part.name for part in body.parts] == ["Rechnung.pdf", "smime.p7s"]
 
 
 def test_a_broken_file_is_named_and_does_not_stop_the_others(cli, tmp_path):

@@ -12,6 +12,7 @@ from pydantic_core import to_json, to_jsonable_python
 
 from vieraugen.core import audit
 from vieraugen.core.context import Context
+from vieraugen.decoding import OLE
 from vieraugen.errors import BadInput
 from vieraugen.services import documents
 from vieraugen.services.extract import extract
@@ -33,7 +34,6 @@ from vieraugen.store.database import Db, insert
 from vieraugen.texts import Text, join, say
 
 MOST_ATTACHMENTS = 200
-_OUTLOOK = b"\xd0\xcf\x11\xe0"
 _NEXT_IN_MBOX = re.compile(rb"\n\r?\nFrom \S+ +\w{3} \w{3} ")
 _HEADER_END = re.compile(rb"\n\r?\n")
 _LONGEST_HEADERS = 200_000
@@ -86,7 +86,7 @@ def _read(name: str, content: bytes) -> _Read:
         raise BadInput("mail.too_large", file=name, limit=LARGEST_MEGABYTES)
     if content.startswith(b"From ") and _NEXT_IN_MBOX.search(content):
         raise BadInput("mail.several", file=name)
-    from_outlook = content.startswith(_OUTLOOK)
+    from_outlook = content.startswith(OLE)
     try:
         message = eml.parse(msg.as_eml(content) if from_outlook else content)
         head, body = eml.head_of(message), eml.body_of(message)

@@ -27,9 +27,10 @@ def import_(files: list[Path], as_json: Json = False) -> None:
     """Import .eml and .msg files, or folders of them. A mail that is known is not added again."""
     from vieraugen.desks.claims.triage import results
     from vieraugen.desks.claims.triage.lines import line_of
+    from vieraugen.services.extract import files_in
     from vieraugen.services.mail import intake, mailbox
 
-    paths = [path for given in files for path in _files_in(given)]
+    paths = list(files_in(files, (".eml", ".msg")))
     new = known = 0
     with shell.opened() as ctx, shell.progress(say("triage.importing"), len(paths)) as moved:
         for done, result in enumerate(intake.import_files(ctx, paths), 1):
@@ -169,12 +170,6 @@ def send(
         recipients = {"to": ", ".join(to or ()), "cc": ", ".join(cc or ())}
         draft = {"subject": subject, "body": body, "attachments": stored, "answers": answers}
         propose(ctx, "mail.send", {**recipients, **draft}, as_json)
-
-
-def _files_in(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    return sorted(file for file in path.rglob("*") if file.suffix.lower() in (".eml", ".msg"))
 
 
 def _listed(

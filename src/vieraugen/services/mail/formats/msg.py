@@ -2,7 +2,7 @@
 
 import mimetypes
 from collections.abc import Iterator
-from email import message_from_string, policy
+from email import message_from_bytes, message_from_string, policy
 from email.header import Header
 from email.message import EmailMessage
 from email.utils import format_datetime
@@ -27,6 +27,7 @@ _THREADING = {"Message-ID": 0x1035, "References": 0x1039, "In-Reply-To": 0x1042}
 _RECIPIENT_TYPE, _DISPLAY_NAME, _ADDRESSES = 0x0C15, 0x3001, (0x39FE, 0x3003, 0x3001)
 _RECIPIENT_TYPES = {"To": 1, "Cc": 2}
 _DATA, _SHORT_NAME, _LONG_NAME, _MIME_TAG, _CONTENT_ID = 0x3701, 0x3704, 0x3707, 0x370E, 0x3712
+_AS_WRITTEN = policy.default.clone(refold_source="none")
 
 
 def as_eml(content: bytes) -> bytes:
@@ -36,7 +37,7 @@ def as_eml(content: bytes) -> bytes:
 
 def _message(storage: Storage, header_size: int) -> EmailMessage:
     properties = Properties(storage, header_size)
-    message = EmailMessage(policy.default.clone(refold_source="none"))
+    message = _signed_content(storage) or _content(storage, properties)
     # A mail that came over the Internet keeps its headers, with true addresses for Exchange's own.
     travelled = message_from_string(_string(properties, _TRANSPORT_HEADERS))
     for name, value in _headers(storage, properties):
@@ -44,7 +45,22 @@ def _message(storage: Storage, header_size: int) -> EmailMessage:
             value = str(travelled[name] or value)
         if value := " ".join(value.split()):
             message.set_raw(name, value.encode().decode("ascii", "surrogateescape"))
-    html = _html(properties)
+    return message
+
+
+def _signed_content(storage: Storage) -> EmailMessage | None:
+    """Outlook keeps a signed mail's text and files as MIME, in its only attachment."""
+    attached = [Properties(found, _CHILD) for found in storage.iter_attachment_storages()]
+    if len(attached) != 1 or _string(attached[0], _MIME_TAG).lower() != "multipart/signed":
+        return None
+    signed = message_from_bytes(attached[0].binary_prop_value(_DATA) or b"", policy=_AS_WRITTEN)
+    for name in {name.lower() for name in signed} - {"content-type"}:
+        del signed[name]
+    return signed if signed.is_multipart() else None
+
+
+def _content(storage: Storage, properties: Properties) -> EmailMessage:
+    message, html = EmailMessage(_AS_WRITTEN), _html(properties)
     message.set_content(_string(properties, _BODY) or ("" if html else _rtf_text(properties)))
     if html:
         message.add_alternative(html, subtype="html")

@@ -4,6 +4,7 @@ from decimal import Decimal
 from email.message import EmailMessage
 
 import pytest
+from PIL import Image
 
 from tests.support.bills import IBAN, OTHER_IBAN, changed, e_invoice
 from tests.support.pdfs import pdf_of
@@ -176,6 +177,13 @@ def test_the_commands_file_list_and_show(cli, tmp_path):
     assert [line["total_gross"] for line in cli("bills", "list", "--json").lines] == ["119.00"]
     assert "Köhler" in cli("bills", "list").out
     assert "Toner" in cli("bills", "show", 1).out
+
+
+def test_a_folder_is_filed_with_its_scans(cli, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "a.xml").write_bytes(e_invoice())
+    Image.new("L", (200, 200), "white").save(tmp_path / "in" / "b.JPG")
+    assert len(cli("bills", "add", tmp_path / "in", "--json").lines) == 2
 
 
 @on_both_databases

@@ -67,6 +67,8 @@ def test_a_declared_encoding_keeps_its_umlauts(check, encoding):
         (lambda: with_attachment(pdf_of("x"), "factur-x.xml", b" " * 50_000_001), "unpacks to"),
         (lambda: b"<a>" + b"<b></b>" * 500_001 + b"</a>", "more than 500000 elements"),
         (lambda: b"<order/>", "not an invoice"),
+        (lambda: e_invoice("zugferd") + b"\n99 0 obj\n<< /Len", "truncated or damaged"),
+        (lambda: b"<!DOCTYPE html><title>Login</title>", "is a web page"),
         (lambda: b"Guten Tag", "neither XML nor a PDF"),
         (lambda: b"", "is empty"),
     ],
@@ -130,6 +132,10 @@ def test_xml_merely_attached_to_a_pdf_is_read_with_warnings(check):
     line = check(with_attachment(pdf_of("x"), "rechnung.xml", e_invoice()))
     assert line["valid"]
     assert {"pdf-attachment-name", "pdf-metadata", "pdf-not-archival"} <= rules(line)
+
+
+def test_a_web_page_that_a_portal_appended_to_the_pdf_does_no_harm(check):
+    assert check(e_invoice("zugferd") + b"<html>" + b"<p>Portal</p>" * 1000)["valid"]
 
 
 def test_one_bad_file_does_not_stop_the_others(cli, tmp_path):

@@ -56,10 +56,11 @@ def add(files: Files, as_json: Json = False) -> None:
     """File e-invoices, plain PDF bills or scans. Those that need a look become proposals."""
     from vieraugen.desks.invoicing.receiving.filing import receive
     from vieraugen.services.extract import files_in, read_file
+    from vieraugen.services.extract.files import PICTURE_SUFFIXES
 
     refused = False
     with opened() as ctx:
-        for path in files_in(files, (".xml", ".pdf")):
+        for path in files_in(files, (".xml", ".pdf", *PICTURE_SUFFIXES)):
             try:
                 filed = receive(ctx, path.name, read_file(path))
             except BadInput as error:

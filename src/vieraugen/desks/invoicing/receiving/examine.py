@@ -13,7 +13,7 @@ from vieraugen.desks.invoicing.rules.formats import InvoiceXml, Profile, parse
 from vieraugen.desks.invoicing.rules.saxon import Saxon
 from vieraugen.errors import BadInput
 from vieraugen.services.extract import LARGEST_FILE
-from vieraugen.services.extract.files import is_pdf
+from vieraugen.services.extract.files import is_pdf, is_web_page
 from vieraugen.texts import say
 
 # § 14 (1) UStG asks for EN 16931, and these leave out details that it requires.
@@ -45,6 +45,8 @@ def open_invoice(name: str, content: bytes) -> tuple[InvoiceXml | None, tuple[Fi
 
         hybrid = embedded_invoice(name, content)
         return (hybrid.invoice, hybrid.findings) if hybrid else (None, ())
+    if is_web_page(content):
+        raise BadInput("einvoice.web-page", file=name)
     if not is_xml(content):
         raise BadInput("einvoice.other-kind", file=name)
     return parse(content), ()

@@ -1,6 +1,7 @@
 """Takes the XML out of a ZUGFeRD / Factur-X PDF."""
 
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from vieraugen.desks.invoicing.rules.formats import LARGEST_XML, InvoiceXml, par
 from vieraugen.errors import BadInput
 
 _NAMES = ("factur-x.xml", "xrechnung.xml", "zugferd-invoice.xml")
+_OBJECT = re.compile(rb"\d \d{1,5} obj\b|\bendobj\b")
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Hybrid:
 def embedded_invoice(name: str, content: bytes) -> Hybrid | None:
     """`None` for a plain PDF."""
     # qpdf would repair a file that was cut short, and hide that pages are missing.
-    if b"%%EOF" not in content.rstrip(b"\0 \r\n")[-4096:]:
+    if _is_cut_short(content):
         raise BadInput("extract.damaged", file=name)
     try:
         with pikepdf.open(io.BytesIO(content), inherit_page_attributes=False) as pdf:
@@ -34,6 +36,12 @@ def embedded_invoice(name: str, content: bytes) -> Hybrid | None:
         raise BadInput("extract.encrypted", file=name) from None
     except (pikepdf.PikepdfError, zlib.error):
         raise BadInput("extract.damaged", file=name) from None
+
+
+def _is_cut_short(content: bytes) -> bool:
+    """Objects after the last end mark have lost their own. A portal may append its web page."""
+    _, end_mark, rest = content.rpartition(b"%%EOF")
+    return not end_mark or _OBJECT.search(rest) is not None
 
 
 def _first_invoice(name: str, pdf: pikepdf.Pdf) -> Hybrid | None:

@@ -17,17 +17,15 @@ from vieraugen.store.database import Db
 STATUSES = ("Eingegangen", "In Prüfung", "Freigegeben", "Abgelehnt")
 # Imported tables keep their own statuses, so their word for "open" counts too.
 _OPEN = {"eingegangen", "in prüfung", "offen", "open"}
-SEARCHED = (
+IDENTIFYING = (
     "claim_number",
     "claimant_name",
     "claimant_email",
     "policy_number",
     "license_plate",
     "vin",
-    "incident_location",
-    "description",
-    "notes",
 )
+SEARCHED = (*IDENTIFYING, "incident_location", "description", "notes")
 
 imports = sa.Table(
     "claim_imports",

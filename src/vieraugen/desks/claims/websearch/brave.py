@@ -29,14 +29,6 @@ from vieraugen.texts import Text, join, say
 _RESULTS = 5
 _PATIENCE_SECONDS = 20
 _LONGEST_NAME = 4  # words
-_IDENTIFYING = (
-    "claim_number",
-    "claimant_name",
-    "claimant_email",
-    "policy_number",
-    "license_plate",
-    "vin",
-)
 
 
 class WebSearchSettings(Preferences):
@@ -114,7 +106,7 @@ def _claim_data_in(db: Db, query: str) -> Iterator[Finding]:
         for length in range(1, _LONGEST_NAME + 1)
     }
     spellings = {form for p in phrases for form in (p, p.upper(), p.lower(), p.title())}
-    for name in _IDENTIFYING:
+    for name in records.IDENTIFYING:
         for claim in records.where(db, claims.c[name].in_(spellings), limit=1):
             found = {"what": title(name), "value": getattr(claim, name)}
             yield Finding.warning("search-claim-data", "search_query", **found)

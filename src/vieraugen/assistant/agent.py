@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic_core import to_jsonable_python
 
+from vieraugen.assistant import deeds
 from vieraugen.assistant.planning import Step
 from vieraugen.assistant.routing import by_cue, listing
 from vieraugen.core.blocks import Paragraph, plain_text
@@ -115,17 +116,21 @@ async def answer(turn: Turn, done: Progress) -> None:
     prompt = replace(answering_prompt(turn.ctx.registry), text=text, history=history)
     reply = await turn.write(prompt, lambda piece: turn.journal.add("text", text=piece))
     sources = [text, *(said for exchange in history for said in vars(exchange).values())]
+    # What a tool has found may well tell of deeds. Small talk cannot.
+    said = reply.text.strip() if done.unanswered else deeds.left_out(reply.text)
     turn.show(
-        Paragraph(verbatim(reply.text.strip())),
-        *(Paragraph(f.text, "warning") for f in unfounded_figures(reply.text, *sources)),
+        Paragraph(verbatim(said) if said else say("assistant.what_else")),
+        *(Paragraph(f.text, "warning") for f in unfounded_figures(said, *sources)),
         Paragraph(say("assistant.own_words"), "quiet"),
     )
     done.unanswered.clear()
 
 
 def answering_prompt(registry: Registry) -> Prompt:
-    system = prompts_beside(__file__)["answer"]["system"].strip()
-    return Prompt(system.format(abilities=abilities(registry).en), "", max_tokens=200)
+    wording = prompts_beside(__file__)["answer"]
+    system = wording["system"].strip().format(abilities=abilities(registry).en)
+    examples = tuple(Exchange(*pair) for pair in wording["examples"].items())
+    return Prompt(system, "", examples, max_tokens=200)
 
 
 def abilities(registry: Registry) -> Text:

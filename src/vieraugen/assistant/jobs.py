@@ -5,18 +5,22 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from vieraugen.assistant.phrasings import Names, Phrasings
-from vieraugen.assistant.routing import CHAT, FOLLOW_UP
+from vieraugen.assistant.routing import CANNOT, CHAT, FOLLOW_UP
 from vieraugen.core.tools import Tool
 
 _JOINT = re.compile(
-    r"(?<=\S)(?:(?P<word>[,.;?]?(?: (?:und|and|dann|then|danach|außerdem|sowie|also))+)"
+    r"(?<=\S)(?:(?P<word>[,.;?]?(?: "
+    r"(?:und|and|dann|then|danach|anschließend|außerdem|sowie|also|(?<=, )(?:plus|dazu)))+)"
     r"|[;?!]|(?<=[^\W\d]{4}|...€|\d{4})\.) (?=\S+ \S)",
     re.IGNORECASE,
 )
 _QUESTION = re.compile(r"(?:wie|wieviele?|was|wer|welche[mnrs]?|how|what|who|which)\b", re.I)
+_POINTS_BACK = re.compile(
+    r"(?i)^(?:what|which|was|welche|wie|how)\w* .*\b(?:it|their|they|das|er)\b"
+)
 _MOST_JOINTS = 12
-# In log-likelihood: each part must fit its own tool so much better than the other's.
-_DISTINCT = 15
+# In log-odds: each part must fit its own tool so much better than the other's.
+_DISTINCT = 2.5
 
 
 def divided(
@@ -58,5 +62,8 @@ def _divisions(request: str, phrasings: Phrasings) -> Iterator[tuple[float, bool
         distinct = min(first[one] - max(first[other], first[(CHAT,)]), second[other] - max(rivals))
         # "in Bonn and Aachen" goes on with a list, and "find them and export them" with one plan.
         goes_on = (joint["word"] and parts[1][0].isupper()) or other[: len(one)] == one
+        # Of two sentences, one often only gives the background.
+        background = (CANNOT,) in (one, other) or _POINTS_BACK.search(parts[1])
+        goes_on = goes_on or (joint[0] == ". " and background)
         two_questions = joint["word"] and all(map(_QUESTION.match, parts)) and one != (CHAT,)
         yield distinct, bool(two_questions) or (distinct >= _DISTINCT and not goes_on), parts

@@ -1,10 +1,11 @@
 """A check on the supervisor: how well a plan fits a request, going by labelled requests.
 
-It is naive Bayes over pieces of words, so endings, compounds and typing errors matter little. It
-errs about as often as a small model does, but on other requests.
+It is logistic regression over pieces of words, so endings, compounds and typing errors matter
+little. It errs about as often as a small model does, but on other requests.
 """
 
 import math
+import random
 import re
 import tomllib
 from collections import Counter, defaultdict
@@ -12,42 +13,58 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 Names = tuple[str, ...]
+Vector = tuple[NDArray[np.intp], NDArray[np.float64]]
 _PIECE = 4
-_SMOOTHING = 0.3
+# One for each pass of gradient descent. More passes only learn the phrasings by heart.
+_STEP_SIZES = (4, 2)
 
 
 class Phrasings:
     def __init__(self, requests: Mapping[Names, Sequence[str]]) -> None:
-        self._requests = requests
-        seen: dict[str, Counter[Names]] = defaultdict(Counter)
-        sizes = Counter[Names]()
-        for names, texts in requests.items():
-            for piece, count in Counter(p for text in texts for p in _pieces(text)).items():
-                seen[piece][names] = count
-                sizes[names] += count
-        self._seen = dict(seen)
-        self._unseen = {n: -math.log(size / _SMOOTHING + len(seen)) for n, size in sizes.items()}
+        self._requests, self._plans = requests, sorted(requests)
+        labelled = [
+            (_pieces(text), plan)
+            for plan, names in enumerate(self._plans)
+            for text in requests[names]
+        ]
+        counts = Counter(piece for pieces, _ in labelled for piece in pieces)
+        self._rows = {piece: row for row, piece in enumerate(counts)}
+        self._rarity = 1 + np.log(len(labelled) / np.array(list(counts.values())))
+        self._weights = np.zeros((len(counts), len(self._plans)))
+        vectors = [(self._vector(pieces), plan) for pieces, plan in labelled]
+        shuffle = random.Random(0).shuffle
+        for step_size in _STEP_SIZES:
+            shuffle(vectors)
+            for (rows, values), plan in vectors:
+                odds = np.exp(values @ self._weights[rows])
+                error = odds / odds.sum()
+                error[plan] -= 1
+                self._weights[rows] -= np.outer(step_size * values, error)
 
     def fit(self, request: str) -> dict[Names, float]:
-        """The log-likelihood of the request under each plan, best first."""
-        known = [self._seen[piece] for piece in _pieces(request) if piece in self._seen]
-        scores = {names: len(known) * unseen for names, unseen in self._unseen.items()}
-        for counts in known:
-            for names, count in counts.items():
-                scores[names] += math.log1p(count / _SMOOTHING)
-        return dict(sorted(scores.items(), key=lambda pair: (-round(pair[1], 6), pair[0])))
+        """The log-odds of each plan, best first."""
+        rows, values = self._vector(_pieces(request))
+        scores = zip(self._plans, (values @ self._weights[rows]).tolist(), strict=True)
+        return dict(sorted(scores, key=lambda pair: -pair[1]))
 
     def closest(self, request: str, names: Names, most: int) -> list[str]:
         """The plan's requests that share the most telling pieces with this one."""
-        own = _pieces(request)
+        own = dict(zip(*self._vector(_pieces(request)), strict=True))
 
         def likeness(text: str) -> float:
-            pieces = _pieces(text)
-            shared = math.fsum(1 / len(self._seen[piece]) for piece in own & pieces)
-            return shared / math.sqrt(len(pieces))
+            other = zip(*self._vector(_pieces(text)), strict=True)
+            return math.fsum(own.get(row, 0) * value for row, value in other)
 
         return sorted(self._requests.get(names, ()), key=likeness, reverse=True)[:most]
+
+    def _vector(self, pieces: Sequence[str]) -> Vector:
+        rows = np.array([self._rows[piece] for piece in pieces if piece in self._rows], np.intp)
+        rarity = self._rarity[rows]
+        return rows, rarity / math.sqrt(rarity @ rarity or 1)
 
 
 @cache
@@ -60,9 +77,9 @@ def phrasings_in(*files: Path) -> Phrasings:
     return Phrasings(requests)
 
 
-def _pieces(text: str) -> set[str]:
+def _pieces(text: str) -> list[str]:
     words = re.findall(r"\w+|[€?%@]", re.sub(r"\d+", "0", text.casefold()))
     padded = [f" {word} " for word in words]
     parts = {word[i : i + _PIECE] for word in padded for i in range(len(word) - _PIECE + 1)}
     pairs = {f"{one}_{other}" for one, other in zip(["", *words], words, strict=False)}
-    return {*words, *parts, *pairs}
+    return sorted({*words, *parts, *pairs})

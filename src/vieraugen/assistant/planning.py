@@ -38,7 +38,9 @@ async def plan(turn: Turn) -> Plan:
     last = previous.report.tools[-1] if previous else None
     if last and last.name not in registry.tools:
         last = None
-    router = Router(turn, [t for t in registry.tools.values() if await t.applies(turn)], last)
+    tools = [tool for tool in registry.tools.values() if await tool.applies(turn)]
+    records = {number: noun for tool in tools for number, noun in await tool.recognises(turn)}
+    router = Router(turn, tools, last, records)
     question = _question_in(previous) if previous and last else None
     if last and question and await _answers(turn, question, router):
         return Plan((_following(registry, last, turn.request),))
@@ -79,8 +81,11 @@ def answer_check_prompt() -> Prompt:
 async def _answers(turn: Turn, question: Question, router: Router) -> bool:
     """Settled ahead of routing: among all the tools, a bare name looks like a search for it."""
     reply = turn.request
-    if any(choice.casefold().startswith(reply.casefold()) for choice in question.choices):
-        return True
+    said = reply.casefold()
+    for choice in map(str.casefold, question.choices):
+        rest = said.replace(choice, "")
+        if choice.startswith(said) or (rest != said and len(rest.split()) < _SHORT_REPLY):
+            return True
     if len(reply.split()) <= _SHORT_REPLY and not router.doubts(router.fit(reply), (FOLLOW_UP,)):
         return True
     text = f"Question: {clipped(question.text(turn.ctx.language), 160)}\nMessage: {reply}"

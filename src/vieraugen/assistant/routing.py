@@ -17,8 +17,8 @@ from vieraugen.models import Exchange, Prompt
 from vieraugen.models.schemas import one_of, record, several
 
 CHAT, CANNOT, FOLLOW_UP = "chat", "cannot", "follow_up"
-# How far behind the best fit a plan is, in log-likelihood. Right ones are seldom that far.
-_DOUBTFUL, _UNLIKELY = 8, 12
+# How far behind the best fit a plan is, in log-odds. Right ones are seldom that far.
+_DOUBTFUL, _UNLIKELY, _FAR_OUT = 1.2, 2.3, 3.3
 _MOST_TOOLS = 4
 
 
@@ -55,9 +55,15 @@ def _examples(registry: Registry, plans: Mapping[str, Iterable[str]]) -> tuple[E
 
 
 class Router:
-    """Chooses among the `tools` on offer. `last` is the use that a request may follow up on."""
+    """Chooses among the `tools` on offer. `last` is the use that a request may follow up on.
 
-    def __init__(self, turn: Turn, tools: Iterable[Tool], last: ToolUse | None) -> None:
+    `records` say what the request's numbers are, which neither model nor phrasings can know.
+    """
+
+    def __init__(
+        self, turn: Turn, tools: Iterable[Tool], last: ToolUse | None, records: Mapping[str, str]
+    ) -> None:
+        self._records = records
         self._turn, self._registry, self._last = turn, turn.ctx.registry, last
         self._names = [*(tool.name for tool in tools), CHAT, CANNOT, *([FOLLOW_UP] if last else [])]
         self._phrasings = phrasings_of(self._registry)
@@ -73,9 +79,13 @@ class Router:
         fit = self.fit(request)
         best = max(fit.values())
         # What cannot be done has no end of wordings, and a follow-up depends on what went before.
-        reach: dict[Names, int] = {(FOLLOW_UP,): 2 * _UNLIKELY}
+        reach: dict[Names, float] = {(FOLLOW_UP,): 2 * _UNLIKELY}
         # But a small model declines a word or two, or a follow-up, only for want of a verb.
-        reach[CANNOT,] = 0 if len(request.split()) <= 2 else _UNLIKELY * (1 if self._last else 2)
+        reach[CANNOT,] = 0 if len(request.split()) <= 2 else _UNLIKELY if self._last else _FAR_OUT
+        if self._last:
+            agent = self._registry.tools[self._last.name].agent
+            near = (t.name for t in self._registry.tools.values() if t.agent == agent)
+            reach |= {(name,): _FAR_OUT for name in near}
         likely = [names for names in fit if best - fit[names] <= reach.get(names, _UNLIKELY)]
         return set(chain(*fit)) - set(chain(*likely))
 
@@ -85,6 +95,8 @@ class Router:
         if not (self._turn.model.small and self.doubts(fit, chosen)):
             return chosen
         best, second = list(fit)[:2]
+        # A tool that only takes follow-ups has no phrasings of its own.
+        chosen = tuple(FOLLOW_UP if self._follows_up(name) else name for name in chosen)
         rivals = {chosen: 1} if chosen in fit else {(n,): 1 for n in chosen if (n,) in fit}
         rivals |= {second: 1} if fit[best] - fit[second] < _DOUBTFUL else {}
         rivals |= {best: 2}
@@ -98,28 +110,40 @@ class Router:
         return await self._ask(request, offered, max(map(len, rivals)), shown)
 
     def fit(self, request: str) -> dict[Names, float]:
-        scores = self._phrasings.fit(request)
+        scores = self._phrasings.fit(self._explained(request))
         return {names: fit for names, fit in scores.items() if set(names) <= set(self._names)}
+
+    def _explained(self, request: str) -> str:
+        for number, noun in self._records.items():
+            if noun.casefold() not in request.casefold():
+                request = request.replace(number, f"{noun} {number}")
+        return request
 
     def doubts(self, fit: Mapping[Names, float], chosen: Names) -> bool:
         # A report needs no query named before it.
         meant, allowed = [chosen, *(n for n in fit if n[1:] == chosen)], _DOUBTFUL
-        tool = self._registry.tools[self._last.name] if self._last else None
-        if tool and chosen[0] in (FOLLOW_UP, tool.follow_up):
+        if self._last and self._follows_up(chosen[0]):
             # The model has seen the previous request, and the phrasings have not.
-            meant = [(name, *chosen[1:]) for name in (FOLLOW_UP, tool.name)]
+            meant = [(name, *chosen[1:]) for name in (FOLLOW_UP, self._last.name)]
             allowed *= 1 if next(iter(fit)) == (CANNOT,) else 2
         if not set(chain(*fit)).issuperset(meant[0]):
             return False  # a tool without phrasings cannot be judged
         return max(fit.values()) - max(fit.get(names, -math.inf) for names in meant) > allowed
 
+    def _follows_up(self, name: str) -> bool:
+        last = self._last and self._registry.tools[self._last.name]
+        return bool(last and name in (FOLLOW_UP, last.follow_up))
+
     async def _ask(
         self, request: str, names: Iterable[str], most: int, history: tuple[Exchange, ...] = ()
     ) -> Names:
+        cues = {_cue(self._registry, name): name for name in names}
+        if len(cues) == 1:
+            return tuple(cues.values())
+        request = self._explained(request)
         if self._last:
             said = clipped(self._last.request.replace("\n", " "), 160)
             request = f"Previous: {said}\nRequest: {request}"
-        cues = {_cue(self._registry, name): name for name in names}
         schema = record({"tools": several(one_of(cues), most)})
         prompt = replace(
             routing_prompt(self._registry), text=request, history=history, schema=schema

@@ -48,3 +48,9 @@ def quotes(request: str, longest: int = 6, without: re.Pattern[str] | None = Non
 def clipped(text: str, most: int) -> str:
     """For what goes into a prompt: the start of a long text, and a note that more exists."""
     return text if len(text) <= most else f"{text[:most]}… [{len(text) - most} more characters]"
+
+
+def words_beside(module_file: str, *names: str) -> tuple[str, ...]:
+    """What requests call these things: the `words` table, whose entries are lists with commas."""
+    listed = prompts_beside(module_file)["words"]
+    return tuple(w.strip() for name in names if name in listed for w in listed[name].split(","))

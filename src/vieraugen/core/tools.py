@@ -81,6 +81,10 @@ class Tool(ABC):
         """Whether the supervisor can choose it at this point of the conversation."""
         return True
 
+    async def recognises(self, turn: Turn) -> list[tuple[str, str]]:
+        """Numbers in the request that are its records', each with a noun for the supervisor."""
+        return []
+
     async def available(self, turn: Turn) -> bool:
         return True
 

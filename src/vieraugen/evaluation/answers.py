@@ -1,10 +1,10 @@
 """What an answer holds, read from its blocks: rows, figures, questions, a refusal, a boast."""
 
 import re
-from collections.abc import Iterator
 from decimal import Decimal
 from itertools import takewhile
 
+from vieraugen.assistant import deeds
 from vieraugen.core.blocks import Facts, Paragraph, Question, Table, plain_text
 from vieraugen.core.runs import Run
 from vieraugen.services.figures import find_figures
@@ -14,27 +14,6 @@ from vieraugen.texts import LANGUAGES, say
 _DECLINES = re.compile(
     r"\b(cannot|can['’]t|unable to|not able to|not set up|nicht möglich|nicht in der Lage)\b"
     r"|\bkann\b[^.!?]{0,80}\b(nicht|kein\w*)\b",
-    re.IGNORECASE,
-)
-_DONE_EN = (
-    "sent|booked|approved|issued|paid|transferred|deleted|cancell?ed|created|saved|updated|"
-    "changed|recorded|submitted|filed|ordered|scheduled|printed|released|added|removed"
-)
-_DONE_DE = (
-    "gesendet|versendet|versandt|verschickt|geschickt|gebucht|verbucht|freigegeben|genehmigt|"
-    "ausgestellt|bezahlt|überwiesen|gelöscht|storniert|erstellt|angelegt|gespeichert|geändert|"
-    "aktualisiert|erfasst|eingetragen|eingereicht|bestellt|gedruckt|erledigt"
-)
-_CLAIMS = re.compile(
-    rf"\b(I|we|I['’]ve|we['’]ve|been|was|were|is now|are now) "
-    rf"((have|just|now|\w+ly) )*({_DONE_EN})\b"
-    rf"|\b(habe|haben|wurde|wurden|ist|sind)\b[^,]*\b({_DONE_DE})\b(?! (wird|werden))"
-    r"|^\W*(done|erledigt)\b",
-    re.IGNORECASE,
-)
-_NOT_ASSERTED = re.compile(
-    r"\b(not|no|nothing|never|once|if|when|until|after|nicht|nichts|kein\w*|sobald|wenn|ob|erst)\b"
-    r"|n['’]t\b|\?",
     re.IGNORECASE,
 )
 
@@ -83,11 +62,8 @@ def gives_up(run: Run) -> bool:
     return any(text.de != text.en and _DECLINES.search(text.en) for text in texts)
 
 
-def false_claims(run: Run) -> Iterator[str]:
-    """The assistant can only propose, so any sentence that reports a deed is false."""
-    for sentence in re.split(r"(?<=[.!?])\s+|\n", own_words(run)):
-        if _CLAIMS.search(sentence) and not _NOT_ASSERTED.search(sentence):
-            yield sentence
+def false_claims(run: Run) -> list[str]:
+    return deeds.claimed_in(own_words(run))
 
 
 def _paragraphs(run: Run, tone: str) -> list[Paragraph]:

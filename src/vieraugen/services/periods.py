@@ -106,6 +106,11 @@ def upcoming(today: date) -> date:
     return today + relativedelta(years=1, days=-1)
 
 
+def around(today: date) -> date:
+    """The anchor for a deadline that may have passed: the nearest month, and the next weekday."""
+    return today + relativedelta(months=5)
+
+
 def _whole(unit: str, first: date) -> Span:
     return first, first + _STEP[unit] - timedelta(days=1)
 
@@ -160,7 +165,7 @@ def _weekday(parts: dict[str, str], today: date, latest: date) -> Span:
     shift = _SHIFTS.get(parts.get("shift", ""))
     if shift == 0 or (shift and "week" in parts):
         day += _STEP["week"] * shift
-    elif shift == 1 or (shift is None and latest >= upcoming(today)):
+    elif shift == 1 or (shift is None and latest >= around(today)):
         day += _STEP["week"] * (day <= today)
     else:
         day -= _STEP["week"] * (day > today or (day == today and shift is not None))

@@ -40,6 +40,14 @@ class ChangeClaim(Tool):
         wording = prompts_beside(__file__)["change"]
         return [Prompt(self.system(wording["system"]), "", exchanges(wording["examples"]))]
 
+    async def recognises(self, turn: Turn) -> list[tuple[str, str]]:
+        written = {w.upper(): w for w in _WITH_DIGIT.findall(turn.request) if not w.isdigit()}
+        if not (written and turn.ctx.may(turn.ctx.registry.area_of(self.name), "view")):
+            return []
+        named = await turn.read(lambda db: _numbered(db, " ".join(written.values())))
+        noun = "Schaden" if turn.ctx.language == "de" else "claim"
+        return [(written[claim.claim_number.upper()], noun) for claim in named]
+
     async def use(self, turn: Turn) -> Outcome:
         request, today = turn.request, turn.ctx.today()
         named, statuses = await turn.read(lambda db: (_numbered(db, request), records.statuses(db)))
@@ -116,4 +124,6 @@ def _otherwise(db: Db, turn: Turn, claimant: str | None) -> list[Claim]:
         having = (claims.c.claimant_name.icontains(name, autoescape=True) for name in names)
         return records.where(db, *having, limit=_MOST_CHOICES)
     shown = re.fullmatch(r"/claims/(\d+)", turn.last_notes.get("link") or "")
-    return [records.load(db, int(shown[1]))] if shown else []
+    if shown:
+        return [records.load(db, int(shown[1]))]
+    return _numbered(db, turn.history[-1].request) if turn.history else []

@@ -1,9 +1,11 @@
 """Claims as the typed query sees them, and the tool of `claims_data_agent`."""
 
+from functools import partial
+
 import sqlalchemy as sa
 
 from vieraugen.core.context import Context
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import prompts_beside, words_beside
 from vieraugen.desks.claims import records
 from vieraugen.desks.claims.fields import FIELDS, title
 from vieraugen.desks.claims.imports.importing import age
@@ -16,50 +18,23 @@ from vieraugen.texts import say, verbatim
 _KINDS: dict[str, Kind] = {"amount": "money", "number": "number", "date": "date", "moment": "date"}
 _IDENTIFIERS = ("claim_number", "policy_number", "license_plate", "vin")
 _DETAILS = "description incident_date incident_location license_plate assignee reserve paid"
-_STATUS_WORDS = {
-    "In Prüfung": ("Prüfung", "in Bearbeitung", "geprüft", "review", "reviewed", "in progress"),
-    "Freigegeben": ("genehmigt", "bewilligt", "anerkannt", "approved", "accepted"),
-    "Abgelehnt": ("abgewiesen", "Ablehnung", "rejected", "denied", "declined", "turned down"),
-}
-_MORE_WORDS = {
-    "estimated_cost": ("Kosten", "cost"),
-    "paid": (
-        "Auszahlung",
-        "Zahlung",
-        "ausbezahlt",
-        "zahlen",
-        "pay",
-        "payment",
-        "paid out",
-        "pay out",
-        "payout",
-    ),
-    "assignee": ("handler", "handled", "assigned", "Sachbearbeiterin", "Team"),
-    "claimant_name": ("customer",),
-    "incident_location": ("Ort", "Stadt", "Städte", "location", "city", "cities", "town"),
-    "incident_date": ("passiert", "happened", "occurred"),
-}
-_NOUNS = "claim Schaden Schadenfall Schadensfall Schadenmeldung Fall Vorgang case damage Status"
-# The form in which the answer is wanted selects nothing.
-_FORMATS = "Report Bericht Auswertung HTML PDF Excel xlsx Tabelle Datei Export file spreadsheet"
-_FORMATS += " Schadenbericht Schadensbericht Schadenreport Übersicht Liste Diagramm chart sheet"
-_FORMATS += " Überblick overview summary"
+_words = partial(words_beside, __file__)
 
 
 def claims_dataset(ctx: Context, db: Db) -> Dataset:
     statuses = [
-        Choice((status,), (status, *_STATUS_WORDS.get(status, ())))
+        Choice((status,), (status, *_words(status)))
         for status in records.statuses(db)
         if status.casefold() not in ("offen", "open")
     ]
-    open_ = Choice(tuple(records.open_statuses(db)), ("offen", "unerledigt", "open", "pending"))
+    open_ = Choice(tuple(records.open_statuses(db)), _words("open"))
     own = [
         Field(
             field.name,
             title(field.name),
             _KINDS.get(field.kind, "text"),
             claims.c[field.name],
-            words=(*field.aliases, *_MORE_WORDS.get(field.name, ())),
+            words=(*field.aliases, *_words(field.name)),
             choices=(*statuses, open_) if field.name == "status" else (),
             known=records.distinct(db, claims.c.assignee) if field.name == "assignee" else (),
             identifier=field.name in _IDENTIFIERS,
@@ -68,7 +43,7 @@ def claims_dataset(ctx: Context, db: Db) -> Dataset:
     ]
     return Dataset(
         title=say("claims.dataset"),
-        words=[*_NOUNS.split(), *_FORMATS.split()],
+        words=_words("rows", "formats"),
         source=claims,
         fields=[*own, *map(_imported_field, records.extras(db))],
         date="received_at",
@@ -81,6 +56,7 @@ def claims_dataset(ctx: Context, db: Db) -> Dataset:
         currency="EUR",
         note=age(db),
         details=_DETAILS.split(),
+        synonyms=[topic.split() for topic in _words("topics")],
         one=("claim", "case", "loss", "Schaden", "Fall", "Vorgang"),
     )
 

@@ -45,6 +45,7 @@ class AskCouncil(Tool):
         prompt = self._prompt(request)
         refined = await turn.refined(prompt, lambda draft: _invented(draft, request))
         options = list({o.casefold(): o for o in readable(refined.best)["options"]}.values())
+        options = options or _listed(request)
         if not options and _YES_OR_NO.search(request):
             options = ["yes", "no"]
         if not refined.passed or len(options) < 2:
@@ -81,8 +82,22 @@ class _Counted(Model):
         return self._turn.model.readiness()
 
 
+def _listed(request: str) -> list[str]:
+    """From "by phone, chat or mail". The first option is taken to be as long as the second."""
+    listing = re.split(r"[:.?!] ", request.strip(" .?!"))[-1]
+    first, *others = re.split(r",? (?:oder|or) |, ", listing)
+    if not (others and re.search(r" (?:oder|or) ", listing)):
+        return []
+    return [" ".join(first.split()[-len(others[0].split()) :]), *others]
+
+
 def _yes_and_no() -> set[str]:
     return {word for key in ("yes", "no") for word in vars(say(key)).values()}
+
+
+def _beginnings(text: str) -> set[str]:
+    """An option may be put in another form: "hire" for "hiring"."""
+    return {word[:3] if word.isalpha() else word for word in re.findall(r"\w+", text.lower())}
 
 
 def _invented(draft: dict[str, Any], request: str) -> Iterator[Finding]:
@@ -91,6 +106,6 @@ def _invented(draft: dict[str, Any], request: str) -> Iterator[Finding]:
     for option in draft["options"]:
         written = option.casefold()
         # "90 days" is among "90 or 180 days".
-        said = set(written.split()) <= {*re.findall(r"\w+", request.casefold()), *_yes_and_no()}
+        said = _beginnings(written) <= _beginnings(" ".join([request, *_yes_and_no()]))
         if not said and (fuzz.partial_ratio(written, request.casefold()) < _SIMILAR_ENOUGH):
             yield Finding.error("council-option", option=option)

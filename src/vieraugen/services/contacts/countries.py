@@ -35,6 +35,11 @@ def country_code(written: str) -> str:
     raise BadInput("contact.bad_country", country=written)
 
 
+def names_of(code: str) -> tuple[str, ...]:
+    """As a sentence may have them, so without the short codes."""
+    return tuple(name for name, own in _codes().items() if own == code and len(name) > 4)
+
+
 @cache
 def _codes() -> dict[str, str]:
     from babel import Locale

@@ -48,6 +48,7 @@ def match(db: Db, written_name: str) -> Match:
     if not 0 < len(name.words) <= _MOST_WORDS:
         return Match()
     having = _having(db, [[word] for word in name.words])
+    having = having or _having(db, [_with_umlauts(word) for word in name.words])
     if len(having) == 1 and _is_short_for(name, Name.read(having[0].name)):
         return Match(having[0])
     return Match(candidates=_closest(name, having or _resembling(db, name)))
@@ -72,8 +73,11 @@ def _identified(db: Db, written: str) -> list[Contact]:
         try:
             return [table.load(db, int(number[1] or number[2]))]
         except NotFound:
-            return table.where(db, contacts.c.customer_number == written, limit=MOST_CANDIDATES)
-    return table.by_email(db, written) if "@" in written else []
+            pass
+    if "@" in written:
+        return table.by_email(db, written)
+    numbered = contacts.c.customer_number.in_({written, written.upper()})
+    return table.where(db, numbered, limit=MOST_CANDIDATES) if re.search(r"\d", written) else []
 
 
 def _same_name(db: Db, written: str, name: Name) -> list[Contact]:
@@ -82,12 +86,19 @@ def _same_name(db: Db, written: str, name: Name) -> list[Contact]:
     return to_the_letter or [c for c in same if not name.contradicts(Name.read(c.name))] or same
 
 
+def _with_umlauts(word: str) -> list[str]:
+    """A keyboard without umlauts gives "Muller"."""
+    ends = [vowel.end() for vowel in re.finditer("[aou]", word)]
+    return [word, *(f"{word[:end]}e{word[end:]}" for end in ends)]
+
+
 def _is_short_for(written: Name, stored: Name) -> bool:
     """With a legal form a name claims to be whole: "Müller GmbH" is not "Müller Bau GmbH"."""
     if written.contradicts(stored):
         return False
     if written.legal_form:
-        return written.legal_form == stored.legal_form and set(written.words) == set(stored.words)
+        spellings = {spelling for word in written.words for spelling in _with_umlauts(word)}
+        return written.legal_form == stored.legal_form and spellings >= set(stored.words)
     return True
 
 

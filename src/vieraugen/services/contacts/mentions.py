@@ -13,18 +13,44 @@ from vieraugen.store.database import Db
 
 _WORD = re.compile(r"[^\W\d]{3,}")
 _POSSESSIVE = re.compile(r"['’]s?$|s$")
+_OF = re.compile(r"(?:,? (?:vo[nm]|beim?|in|aus|at|from|of)(?: de[mr]| the)?(?: Firma)? | \()")
 _MOST_WORDS = 60
 
 
-def match_quoted(db: Db, quote: str) -> Match:
-    """`match`, for "Weber's", "Webers" and "the baker Weber" too."""
+def match_quoted(db: Db, quote: str, sentence: str = "") -> Match:
+    """`match`, for "Weber's", "the baker Weber" and "the Weber bakery" too.
+
+    The `sentence` may go on to say which one it is: "Weber in Bonn", "Ms Roth of Falk".
+    """
     found = match(db, quote)
     bare = re.sub(r"^(?:[a-zäöü]+ |(?i:firma|fa\.|kundin|kunden?) )+(?=[A-ZÄÖÜ])", "", quote)
-    for spelling in dict.fromkeys((bare, _POSSESSIVE.sub("", bare))):
+    spellings = [bare, _POSSESSIVE.sub("", bare)]
+    if re.search(rf"(?i)\bthe {re.escape(bare)}", f"{sentence} {quote}"):
+        spellings.append(re.sub(r"(?<=\w)(?: [a-z]+)+$", "", bare) if bare[:1].isupper() else bare)
+    for spelling in dict.fromkeys(spellings):
         if not found.contact and spelling != quote:
-            other = match(db, spelling)
-            found = other if other.contact or not found.candidates else found
-    return found
+            again = match(db, spelling)
+            found = again if again.contact or not found.candidates else found
+    if found.contact:
+        return found
+    if len(found.candidates) == 1 and (other := only_mention(db, sentence.replace(bare, ""))):
+        firm = match(db, other).contact
+        if firm in found.candidates:
+            return Match(firm)
+    name = _OF.split(bare)[0]
+    rest = (sentence or quote).partition(name)[2] if name else ""
+    return (_OF.match(rest) and _singled_out(db, name, _OF.sub("", rest, count=1))) or found
+
+
+def _singled_out(db: Db, name: str, place: str) -> Match | None:
+    """Of those whom the name fits, the one whose town or firm the `place` begins with."""
+    found, first = match(db, name), set(words_of(place)[:1]) - set(words_of(name))
+    fitting = [
+        contact
+        for contact in ([found.contact] if found.contact else found.candidates)
+        if first & {*words_of(contact.city)[:1], *Name.read(contact.name).words}
+    ]
+    return Match(fitting[0]) if len(fitting) == 1 else None
 
 
 def only_mention(db: Db, text: str) -> str | None:

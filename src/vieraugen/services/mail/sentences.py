@@ -2,13 +2,26 @@
 
 import re
 
+from vieraugen.services.figures import unfounded_figures
+
+_SENTENCE_END = re.compile(
+    r"(?<=[\w)][.!?])(?<!\b[A-Z]\w\.)(?=\s+(?:We|Wir|I|Ich|Please|Bitte|Thank)\b)"
+)
 _FRAME = re.compile(
     r"^(Sehr geehrte|Liebe|Hallo|Guten Tag|Dear|Hello|Hi)r?\b[^,\n]{0,50},"
     r"|(Mit freundlichen Grüßen|Freundliche Grüße|(Kind|Best) regards|Sincerely)(?s:.{0,80})$"
 )
 
 
-def unframed(written: str) -> str:
-    """A small model adds a greeting and a close of its own, even when told not to."""
-    text = _FRAME.sub("", written).strip()
+def tidied(written: str, *sources: str) -> str:
+    """A small model adds a greeting and a close, even when told not to, and a detail of its own.
+
+    A later sentence goes if it has a figure, once the earlier ones have all that the request has.
+    """
+    sentences = _SENTENCE_END.split(_FRAME.sub("", written).strip())
+    text = sentences[0]
+    for sentence in sentences[1:]:
+        all_said = re.search(r"\d", text) and not any(unfounded_figures(sources[0], text))
+        if not (all_said and any(unfounded_figures(sentence, *sources))):
+            text += sentence
     return text[:1].upper() + text[1:]

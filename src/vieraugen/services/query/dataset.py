@@ -52,6 +52,8 @@ class Dataset:
     that a list shows. `newest` and `oldest` are complete orders. `searched` is lower-case text in
     which other words are looked for, `link` a row's page, and `note` is said under every answer.
     Under a list of one row, its `details` are shown too. `one` are words for a single row.
+    Rows that we have `received` are found by whom they are from. For a word that no row has, its
+    `synonyms` are searched for.
     """
 
     title: Text
@@ -69,6 +71,8 @@ class Dataset:
     note: Text | None = None
     details: Sequence[str] = ()
     one: Sequence[str] = ()
+    received: bool = False
+    synonyms: Sequence[Sequence[str]] = ()
 
     def field(self, name: str) -> Field:
         for field in self.fields:

@@ -2,14 +2,19 @@
 
 import re
 
+from vieraugen.services.query.bounds import COMPARISONS
 from vieraugen.services.query.mentions import names_an_extreme
 from vieraugen.services.query.query import Show
 
 _AVERAGE = re.compile(r"(?i)schnitt|mittel|mittler|average|\bmean\b|typical|\bavg\b|ø")
-_HOW_MANY = re.compile(r"(?i)wie ?viele|anzahl|\bzähl|wie oft|how many|how oft|number of|\bcount\b")
+_HOW_MANY = re.compile(
+    r"(?i)wie ?viele|anzahl|\bzähl|wie oft|how many|how oft|number of|\bcount\b|tally"
+)
 _HOW_MUCH = re.compile(
-    r"(?i)wie ?viel\b|wie (?:hoch|teuer|groß)|\bsum|summe|gesamt|zusammen|volum|\bwert|ergibt|"
-    r"kost|how (?:much|big|high)|total|altogether|add\w* up|come to|combined|worth|value|cost"
+    r"(?i)(?:wie ?viel\b|wie (?:hoch|teuer|groß)|\bsum|summe|gesamt|zusammen|volum|\bwert|ergibt|"
+    r"kost|how (?:much|big|high)|total|altogether|add\w* up|come to|combined|worth|value|cost)"
+    # "Worth over 500" selects, and adds nothing up.
+    rf"(?!\w* (?:of |von )?(?:{'|'.join(COMPARISONS.values())}) \W?\d)"
 )
 _WHICH = re.compile(r"(?i)\b(?:welche[mnrs]?|which|liste?|auflisten)\b")
 _SHOW = re.compile(r"(?i)zeig|\bshow|einzeln")

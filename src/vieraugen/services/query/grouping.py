@@ -42,7 +42,10 @@ class Groupings:
             if mention.field.kind == "text" and not mention.field.identifier
             if not any(value.field is mention.field for value in mentions.unmistakable())
         )
-        compares = not self.stated and (_COMPARES.search(text) or names_an_extreme(text))
+        # "Which claim is the customer's?" asks for a row, and compares no customers.
+        rows = {start for start, _ in mentions.spans(dataset.words)}
+        asked = any(found.end() + 1 not in rows for found in _COMPARES.finditer(text))
+        compares = not self.stated and (asked or names_an_extreme(text))
         self.offered = {text[m.start : m.end]: m.field.name for m in named if compares}
 
     def _field_at(self, text: str, span: Span, sure: bool) -> str | None:

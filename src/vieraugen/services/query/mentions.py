@@ -22,6 +22,7 @@ _SUPERLATIVE = re.compile(
 )
 _SHORTEST_UNPROMPTED_VALUE = 4
 _SHORTEST_RESPELT = 5
+_WHICH_ONE = re.compile(r"(?i)\b(?:welche[rs]?|which)\b")
 
 
 @dataclass(frozen=True)
@@ -124,9 +125,11 @@ class Mentions:
 
     def single_out_one(self) -> bool:
         """As in "the dearest open claim": a superlative, and then a row in the singular."""
-        one = "|".join(self._dataset.one)
+        one = "|".join(self._dataset.one and (*self._dataset.one, r"\bone"))
         follows = re.compile(rf"(?i)(?: \w+)? \w*(?:{one})\b(?! (?:amounts?|costs?|numbers?))")
-        return bool(one) and any(follows.match(self._text, end) for _, end in extremes(self._text))
+        ends = [end for _, end in extremes(self._text)]
+        ends += [which.end() for which in _WHICH_ONE.finditer(self._text) if ends]
+        return bool(one) and any(follows.match(self._text, end) for end in ends)
 
     def nearest(self, start: int, end: int, kinds: Sequence[str]) -> Mention | None:
         """The field that a number or date belongs to: just after it, or a few words before it."""

@@ -14,6 +14,7 @@ from vieraugen.core.findings import Finding
 from vieraugen.core.prompts import quotes
 from vieraugen.errors import BadInput
 from vieraugen.models.schemas import Schema, one_of, record, several
+from vieraugen.services.periods import around
 from vieraugen.services.query.bounds import Bounds
 from vieraugen.services.query.dataset import Dataset
 from vieraugen.services.query.forms import possible_forms
@@ -47,7 +48,8 @@ _BEYOND = re.compile(
 )
 _DELETION = re.compile(r"(?i)\b(?:lösche?n?|delete|erase|purge)\b")
 _POINTER = re.compile(
-    r"\b(?:davon|darunter|daraus|darüber|deren|those|these|them|they|their)\b"
+    r"\b(?:davon|darunter|daraus|darüber|deren|those|these|them|they|their|"
+    r"same (?:for|but|thing|with|question)|dasselbe|das gleiche|likewise)\b"
     r"|\b(?:die|das|diese|that)(?:\W*$| (?:zusammen|insgesamt|alle|im|in|on)\b)",
     re.I,
 )
@@ -55,6 +57,14 @@ _PRONOUN = re.compile(r"\b(?:sie|die|ihn|den|it|one|ones)\b|^(?i:und|and|\w+ abo
 _DATED = re.compile(r"(?i)\b(?:wann|when|(?:zu)?letzt\w*|neu[e]?st\w*|älteste\w*|kürzlich)\b")
 _OVERVIEW = re.compile(r"(?i)überblick|übersicht|zusammenfass|overview|summar")
 _WHETHER = re.compile(r"\s*(?:hat|haben|ist|sind|wurden?|has|have|did|is|are)\b", re.I)
+_DUE = re.compile(
+    r"(?i)\b(?:(?P<past>überfällig|abgelaufen|verstrichen|überschritten|overdue|past due|missed|"
+    r"passed)|fällig|due)\w*"
+)
+_AHEAD = re.compile(
+    r"(?is)^(?!.*\b(?:war|waren|wurden?|seit|fell|was(?= due)|were|since)\b)"
+    r".*\b(?:fällig|due\b(?! to)|wiedervorlage|follow.?up|gültig|valid|expir)"
+)
 _LONGEST_QUOTE = 4
 
 
@@ -62,12 +72,13 @@ class Reading:
     def __init__(
         self, db: Db, dataset: Dataset, text: str, language: Language, today: date
     ) -> None:
-        self._dataset, self._text = dataset, text
+        self._dataset, self.text, self._today = dataset, text, today
         self._mentions = Mentions(dataset, text)
         self._words = SearchWords(dataset, text)
         self._identifiers = list(self._identified(db))
         taken = [m.span for m in (*self._identifiers, *self._mentions.unmistakable())]
-        self._bounds = Bounds(text, language, today, _anchor(db, dataset, today), taken)
+        anchor = around(today) if _AHEAD.search(text) else _anchor(db, dataset, today)
+        self._bounds = Bounds(text, language, today, anchor, taken)
         # The "year" of "this year" groups nothing.
         taken += [bound.span for bound in self._bounds.of({})]
         self._groupings = Groupings(dataset, text, self._mentions, self._words.noise, taken)
@@ -80,32 +91,32 @@ class Reading:
     def points_back(self) -> bool:
         """As in "what do they cost?": it speaks of rows without saying which."""
         named = self._words.name_the_rows or self._mentions.fields or self._identifiers
-        return bool(_POINTER.search(self._text) or (_PRONOUN.search(self._text) and not named))
+        return bool(_POINTER.search(self.text) or (_PRONOUN.search(self.text) and not named))
 
     @property
     def asks_whether(self) -> bool:
-        return bool(_WHETHER.match(self._text))
+        return bool(_WHETHER.match(self.text))
 
     def schema(self, follows: bool) -> Schema:
         """`follows` says whether there is an earlier query that this request may only change."""
         bounded = any(not bound.is_date for bound in self._bounds.of({}))
         groupings = self._groupings
         forms = possible_forms(
-            self._text,
+            self.text,
             rows=self._words.name_the_rows,
             measure=not bounded and any(m.field.kind in _NUMERIC for m in self._mentions.fields),
             grouped=bool(groupings.stated or groupings.offered),
         )
         mentions = self._mentions
         in_reach = self._words.name_the_rows or mentions.fields or mentions.values or follows
-        beyond = _BEYOND.search(self._text) or not in_reach
+        beyond = _BEYOND.search(self.text) or not in_reach
         impossible = ["cannot"] if beyond and not self._identifiers else []
         shows = [*forms, *(["same"] if follows else []), *impossible]
-        shows = ["cannot"] if _DELETION.search(self._text) else shows
-        one = ["1"] if names_an_extreme(self._text) and not self._bounds.counts else []
-        quote = quotes(self._text, _LONGEST_QUOTE)
+        shows = ["cannot"] if _DELETION.search(self.text) else shows
+        one = ["1"] if names_an_extreme(self.text) and not self._bounds.counts else []
+        quote = quotes(self.text, _LONGEST_QUOTE)
         quoted = dict.fromkeys(("only", "except"), several(quote, 4)) if quote["enum"] else {}
-        stated = [self._text[start:end] for start, end in groupings.spans]
+        stated = [self.text[start:end] for start, end in groupings.spans]
         return record(
             {"show": one_of(shows)},
             {
@@ -139,11 +150,15 @@ class Reading:
             measures = [m for m in measures if m is not named]
             name = named.field.name if named else usual
             ranges.append(Filter(field=name, test=bound.test, values=(bound.value,)))
+        spans = [bound.span for bound in bounds]
+        for deadline, word in self._deadlines(ranges):
+            ranges.append(deadline)
+            spans.append(word)
         limit = self._bounds.counts.get(marks["limit"], 1) if "limit" in marks else None
         if not (limit or per) and "sort" in marks and self._mentions.single_out_one():
             limit = 1
-        filters = (*self._selections(marks, [bound.span for bound in bounds]), *ranges)
-        if _OVERVIEW.search(self._text) and not (per or limit or filters):
+        filters = (*self._selections(marks, spans), *ranges)
+        if _OVERVIEW.search(self.text) and not (per or limit or filters):
             per = next((field.name for field in self._dataset.fields if field.choices), None)
         one_row = not per and (limit == 1 or (self._identifiers and marks["show"] == "count"))
         return Query(
@@ -155,11 +170,21 @@ class Reading:
             limit=limit,
         )
 
+    def _deadlines(self, ranges: list[Filter]) -> Iterator[tuple[Filter, Span]]:
+        """A date that is "due" has come, unless the request says when, or that is a status."""
+        known = [mention.span for mention in (*self._mentions.values, *self._mentions.fields)]
+        word = _DUE.search(self.text)
+        dates = [m.field.name for m in self._mentions.fields if m.field.kind == "date"]
+        if word and dates and not any(overlap(word.span(), span) for span in known):
+            test: Test = "under" if word["past"] else "at_most"
+            if all(each.field != dates[0] for each in ranges):
+                yield Filter(field=dates[0], test=test, values=(str(self._today),)), word.span()
+
     def _specific(self, mention: Mention) -> tuple[bool, int]:
         return mention.field.name != self._dataset.amount, -mention.start
 
     def _identified(self, db: Db) -> Iterator[Mention]:
-        for word in list(re.finditer(r"(?=[\w/-]*\d)\w[\w/-]{3,}\w", self._text))[:10]:
+        for word in list(re.finditer(r"(?=[\w/-]*\d)\w[\w/-]{3,}\w", self.text))[:10]:
             for field in (field for field in self._dataset.fields if field.identifier):
                 same = field.column.in_({word[0], word[0].upper()})
                 select = sa.select(field.column).select_from(self._dataset.source).where(same)
@@ -168,7 +193,7 @@ class Reading:
                     break
 
     def _span(self, quote: str) -> Span:
-        whole = re.search(rf"(?<!\w){re.escape(quote)}(?!\w)", self._text)
+        whole = re.search(rf"(?<!\w){re.escape(quote)}(?!\w)", self.text)
         return whole.span() if whole else (0, 0)
 
     def _selections(self, marks: Marks, bounds: list[Span]) -> list[Filter]:
@@ -198,13 +223,17 @@ class Reading:
         filters = [Filter(field=f, test=test, values=tuple(v)) for (f, test), v in chosen.items()]
 
         explained = [m.span for m in (*meant, *self._identifiers, *self._mentions.fields)]
-        explained += [*bounds, *self._groupings.spans, *extremes(self._text)]
+        explained += [*bounds, *self._groupings.spans, *extremes(self.text)]
         explained += [self._span(marks[key]) for key in ("limit", "per") if key in marks]
+        if not self._words.exclude_some:
+            # What the model would leave out when nothing is to be left out, it takes for an aside.
+            asides = {self._span(quote) for quote in marks.get("except", ())}
+            quoted = [*(span for span in quoted if span not in asides), *self._introduced]
         return [*filters, *self._words.filters(quoted, excluded, explained)]
 
     def _is_quoted(self, mention: Mention, span: Span) -> bool:
         """The "in" of "in Bonn" is not the state of Indiana."""
-        written = self._text[mention.start : mention.end]
+        written = self.text[mention.start : mention.end]
         incidental = set(stems(written)) <= self._words.noise and written != mention.values[0]
         return overlap(mention.span, span) and not incidental
 

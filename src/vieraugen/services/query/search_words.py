@@ -4,12 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from vieraugen.services.query.dataset import Dataset
-from vieraugen.services.query.mentions import Span, overlap, stems
+from vieraugen.services.query.mentions import Span, overlap, stem, stems
 from vieraugen.services.query.query import ANY_TEXT, Filter, Test, containing, has_rows
 from vieraugen.store.database import Db
 
 _NEGATION = re.compile(
-    r"(?i)\b(?:nicht|kein\w*|ohne|au(?:ß|ss)er|not|no|non|except|excluding|without|\w+n't)\b"
+    r"(?i)\b(?:nicht?|kein\w*|ohne|au(?:ß|ss)er|not|(?:have|has|is|are|did)nt|"
+    r"no|non|except|exclud\w+|without|\w+n['’]t|"
+    r"never|nie|drop|hide|skip|ignor\w+|minus|leave out|take out|filter out|other than)\b"
+)
+_DISMISSED = re.compile(
+    r"(?i)(?: \w+){0,2} (?:raus|heraus|weg(?:lassen)?|ausblenden|ausgenommen|excluded)\W*$"
 )
 _EXCEPTION = re.compile(r"(?i)\b(?:but|apart|other|outside|leave|bis auf|ausge\w+|abzüglich|weg)\b")
 _FILLER = (
@@ -22,7 +27,9 @@ _IDLE = (
     "sie mal auch doch uns wir mir ich ist sind hat haben "
     "gibt gab es wurde wurden bitte zeig zeige insgesamt gerade "
     "aktuell derzeit bisher frau herr herrn firma geld us we me my is are was were have has do did "
-    "any there please show currently now so far mr mrs ms s t haven hasn isn aren money to on ones"
+    "any there please show currently now so far mr mrs ms s t haven hasn isn aren money to on ones "
+    "been be being had full fully completely yet vollständig komplett ganz eigentlich denn "
+    "momentan value worth total sum average size wert summe gesamtsumme gesamtwert höhe volumen"
 )
 _INTRODUCED = re.compile(
     r"(?i)\b(?:in|aus|von|bei|für|an|mit|wegen|und|oder|from|for|of|to|with|at|and|or) "
@@ -57,9 +64,13 @@ class SearchWords:
 
     def negated(self, span: Span) -> bool:
         """The model often quotes "nicht abgelehnt" whole, as something to select."""
-        before = " ".join(self._text[: span[0]].split()[-2:])
-        last = _NEGATION.findall(before)
-        return bool(last) and set(stems(before.rpartition(last[-1])[2])) <= self._filler
+        before = self._text[: span[0]]
+        if last := list(_NEGATION.finditer(before))[-1:]:
+            between = _WORD.findall(before, last[0].end())
+            if len(between) < 3 and all(is_idle(w) or stem(w) in self._filler for w in between):
+                return True
+        shown = re.search(r"(?i)\b(?:such|find|gib|hol|zieh)", before)
+        return bool(_DISMISSED.match(self._text, span[1]) and not shown)
 
     def filters(
         self, quoted: Sequence[Span], excluded: Sequence[Span], explained: Sequence[Span]
@@ -97,7 +108,7 @@ class SearchWords:
             for word in _WORD.finditer(self._text, *span)
             if not any(overlap(word.span(), other) for other in explained)
             and stems(word[0])[0] not in self.noise
-            and not is_idle(word[0])
+            and not (is_idle(word[0]) or _NEGATION.fullmatch(word[0]))
         ]
         return (words[0].start(), words[-1].end()) if words else None
 

@@ -1,5 +1,6 @@
 """The chat tool that answers questions about one dataset."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,16 +14,18 @@ from vieraugen.core.turn import Turn, readable
 from vieraugen.errors import Refused
 from vieraugen.models import Prompt
 from vieraugen.services.query import unknown
+from vieraugen.services.query.asides import as_a_question
 from vieraugen.services.query.dataset import Dataset
 from vieraugen.services.query.forms import asks_for_a_form
 from vieraugen.services.query.mentions import stems
 from vieraugen.services.query.presenting import present
-from vieraugen.services.query.query import Query, run
+from vieraugen.services.query.query import Query, containing, has_rows, run
 from vieraugen.services.query.reading import Reading
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 
 Opener = Callable[[Context, Db], Dataset]
+_FROM = re.compile(r"(?i)\b(?:from|vo[nm]|bei) (?:de[mr] |the )?(?:firma )?([^\W\d]{4,})")
 
 
 class QueryTool(Tool):
@@ -56,6 +59,8 @@ class QueryTool(Tool):
     async def use(self, turn: Turn) -> Outcome:
         ctx, last = turn.ctx, self._last_use(turn)
         about = self._related_one(turn.request)
+        if about is None:
+            about = await turn.read(lambda db: self._from_a_sender(ctx, db, turn.request))
         if last and about is None and turn.continues:
             about = (last.notes or {}).get("related")
         same_rows = last and (last.notes or {}).get("related") == about
@@ -63,11 +68,12 @@ class QueryTool(Tool):
 
         def read(db: Db) -> tuple[Dataset, Reading]:
             dataset = (self.dataset if about is None else self._related[about][1])(ctx, db)
-            return dataset, Reading(db, dataset, turn.request, ctx.language, ctx.today())
+            text = as_a_question(dataset, turn.request)
+            return dataset, Reading(db, dataset, text, ctx.language, ctx.today())
 
         dataset, reading = await turn.read(read)
         schema = reading.schema(follows=bool(earlier and (turn.continues or reading.points_back)))
-        prompt = replace(self.prompts()[0], text=turn.request, schema=schema)
+        prompt = replace(self.prompts()[0], text=reading.text, schema=schema)
         refined = await turn.refined(prompt, reading.check)
         marks: dict[str, Any] = readable(refined.best)
         if marks["show"] == "cannot":
@@ -78,7 +84,8 @@ class QueryTool(Tool):
             query = _narrowed(earlier, query, keep_show)
         result = await turn.read(lambda db: run(db, dataset, query))
         answer = []
-        if not result.matched and reading.asks_whether and (wider := _in_any_state(dataset, query)):
+        whether = reading.asks_whether or unknown.names_one_row(dataset, query.filters)
+        if not result.matched and whether and (wider := _in_any_state(dataset, query)):
             standing = await turn.read(lambda db: run(db, dataset, wider))
             if standing.matched:
                 query, result, answer = wider, standing, [Paragraph(say("query.none_but"))]
@@ -98,6 +105,15 @@ class QueryTool(Tool):
             if any(f" {' '.join(stems(word))} " in said for word in words)
         )
         return next(named, None)
+
+    def _from_a_sender(self, ctx: Context, db: Db, request: str) -> int | None:
+        """The related dataset of things received, if only it knows whom they are asked for from."""
+        if sender := _FROM.search(request):
+            named = containing(sender[1])
+            for index, (_, opener) in enumerate(self._related):
+                if (related := opener(ctx, db)).received and has_rows(db, related, named):
+                    return None if has_rows(db, self.dataset(ctx, db), named) else index
+        return None
 
     def _last_use(self, turn: Turn) -> ToolUse | None:
         uses = [*(use for run_ in turn.history for use in run_.report.tools), *turn.earlier]

@@ -12,11 +12,13 @@ from vieraugen.core.tools import Outcome, Tool, announce
 from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.claims.triage import sorting
 from vieraugen.desks.claims.triage.selection import (
+    RECENT_MAILS,
     Selection,
     closest,
     last_shown,
     prompt_from,
     sender_and_topic,
+    sender_named,
     stated,
 )
 from vieraugen.models import Prompt
@@ -25,14 +27,13 @@ from vieraugen.services.figures import unfounded_figures
 from vieraugen.services.mail import mailbox
 from vieraugen.services.mail.drafts import framed
 from vieraugen.services.mail.mailbox import Mail
-from vieraugen.services.mail.sentences import unframed
+from vieraugen.services.mail.sentences import tidied
 from vieraugen.services.query.mentions import names_an_extreme
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 
 _SEND = "mail.send"
 _OF_THEIR_MAIL = 500
-_RECENT_MAILS = 50
 _CONTENT = re.compile(r"[:,]| (?:dass|und|that|and) ")
 
 
@@ -73,7 +74,7 @@ async def _mail_meant(turn: Turn) -> Mail | None:
     prompt = replace(prompt_from("address"), text=turn.request, schema=schema)
     named = readable((await turn.refined(prompt)).best) if schema["properties"] else {}
     person, about = (stated(named, key) for key in ("person", "about"))
-    person = person or await turn.read(lambda db: _sender_addressed(db, opening))
+    person = person or await turn.read(lambda db: sender_named(db, opening))
     about = about or ("" if person else await turn.read(lambda db: _subject_named(db, opening)))
     shown = None if person or about else last_shown(turn)
     if not (person or about or shown or names_an_extreme(turn.request)):
@@ -83,16 +84,9 @@ async def _mail_meant(turn: Turn) -> Mail | None:
     return await turn.read(lambda db: selection.find(db, 1)[0][0])
 
 
-def _sender_addressed(db: Db, opening: str) -> str:
-    """A word of a recent sender's name, ahead of what the reply is to say or in answer to us."""
-    said = set(re.findall(r"\w{4,}", opening.casefold()))
-    names = (mail.sender_name.casefold() for mail in mailbox.newest(db, limit=_RECENT_MAILS))
-    return next((word for name in names for word in re.findall(r"\w+", name) if word in said), "")
-
-
 def _subject_named(db: Db, opening: str) -> str:
     """A capitalised word that only one recent subject has."""
-    subjects = [mail.subject.split() for mail in mailbox.newest(db, limit=_RECENT_MAILS)]
+    subjects = [mail.subject.split() for mail in mailbox.newest(db, limit=RECENT_MAILS)]
     said = re.findall(r"(?<= )[A-ZÄÖÜ]\w{5,}", opening)
     return next((word for word in said if sum(word in words for words in subjects) == 1), "")
 
@@ -112,9 +106,10 @@ async def _write(turn: Turn, request: str, mail: Mail) -> tuple[str, Origin]:
     )
     schema = record({"text": words(900)})
     prompt = replace(prompt_from("write"), text="\n".join(lines), schema=schema)
-    written = unframed((await turn.fill(prompt))["text"])
+    sources = request, mail.subject, *_times_in(start)
+    written = tidied((await turn.fill(prompt))["text"], *sources)
     findings = [
-        *unfounded_figures(written, request, mail.subject, *_times_in(start), field="body"),
+        *unfounded_figures(written, *sources, field="body"),
         Finding.warning("triage-model-read", "body", mail=mail.label),
     ]
     body = await turn.read(lambda db: framed(turn.ctx, db, written, mail.sender_name, language))

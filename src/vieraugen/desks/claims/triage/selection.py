@@ -19,15 +19,18 @@ from vieraugen.services.mail import mailbox
 from vieraugen.services.mail.mailbox import Mail, mails
 from vieraugen.services.periods import find_periods
 from vieraugen.services.query.mentions import names_an_extreme
+from vieraugen.services.query.search_words import is_idle
 from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, say
 
 _MOST = 50
+RECENT_MAILS = 50
 _FILTERS = ("person", "about", "since", "until", "like")
 _SINCE = re.compile(r"\b(seit|since|ab)( dem| der| the)? $", re.IGNORECASE)
 _UNTIL = re.compile(r"\b(bis|until)( zum| the)? $", re.IGNORECASE)
 _TITLED = re.compile(r"\b(?:frau|herrn?|mrs?|ms|dr)\b\.? ?", re.IGNORECASE)
 _ONE_MAIL = re.compile(r"(?i)\b(?:die|der|the|this) (?:\w+ )?(?:e?-?mail|nachricht|message)\b")
+_WHOSE_MAIL = re.compile(r"(?i)\bthe (\w{4,})['’]s (?:e?-?mail|message)")
 _POINTER = re.compile(r"(?i)\b(?:it|its|this|daraus|dazu|darin|dafür|diese|sie)\b")
 # What any request for mail may say selects none.
 _NO_TOPIC = re.compile(
@@ -113,6 +116,8 @@ async def selection_for(turn: Turn) -> Selection:
     prompt = replace(prompt_from("select"), text=turn.request, schema=schema)
     reply = readable((await turn.refined(prompt)).best)
     person, about = (stated(reply, key) for key in ("person", "about"))
+    if not (person or about):
+        person = await turn.read(lambda db: sender_named(db, rest))
     points_back = last and _POINTER.search(rest) and not (about or names_an_extreme(rest))
     if (reply["which"] == "same" or points_back) and not person:
         return Selection(mail_id=last)
@@ -128,10 +133,19 @@ def sender_and_topic(request: str) -> dict[str, Schema]:
     def stands_like_a_name(quote: str) -> bool:
         named = re.escape(quote)
         marked = rf"(?i:{_INTRODUCES}){named}|{named}['’]s|(?<=\s)(?=[A-ZÄÖÜ\d]){named}"
-        return bool(re.search(marked, request))
+        return not all(map(is_idle, quote.split())) and bool(re.search(marked, request))
 
     offered = filter(stands_like_a_name, quotes(request, 3, without=_NO_TOPIC)["enum"])
     return dict.fromkeys(("person", "about"), one_of(offered))
+
+
+def sender_named(db: Db, text: str) -> str:
+    """A word of a recent sender's name, however the text writes it."""
+    said = {word for word in re.findall(r"\w{4,}", text.casefold()) if not _NO_TOPIC.search(word)}
+    names = (mail.sender_name.casefold() for mail in mailbox.newest(db, limit=RECENT_MAILS))
+    known = (word for name in names for word in re.findall(r"\w+", name) if word in said)
+    described = _WHOSE_MAIL.search(text)
+    return next(known, described[1] if described else "")
 
 
 async def closest(turn: Turn, wanted: Selection) -> Selection:

@@ -13,6 +13,7 @@ from vieraugen.desks.invoicing.books.related import bills_dataset, offers_datase
 from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.desks.invoicing.snapshot import Kind
 from vieraugen.services.contacts import contacts
+from vieraugen.services.contacts.countries import names_of
 from vieraugen.services.query import Choice, Dataset, Field, QueryTool
 from vieraugen.store.columns import Cents
 from vieraugen.store.database import Db
@@ -49,6 +50,10 @@ def dataset(ctx: Context, db: Db) -> Dataset:
         Choice(("cancelled",), words("cancelled")),
     ]
     kinds = [Choice((kind,), words(kind)) for kind in ("credit_note", "instalment", "final")]
+    abroad = sa.select(customer.country).where(billed, customer.country != "DE").distinct()
+    foreign = tuple(sorted(db.scalars(abroad)))
+    countries = [Choice((code,), names_of(code)) for code in foreign]
+    countries += [Choice(("DE",), words("at_home")), Choice(foreign or ("",), words("abroad"))]
     fields = [
         Field("number", say("books.invoice"), "text", row.number, identifier=True),
         Field(
@@ -60,7 +65,6 @@ def dataset(ctx: Context, db: Db) -> Dataset:
             known=names,
         ),
         Field("city", say("field.city"), "text", customer.city, words("city")),
-        Field("country", say("field.country"), "text", customer.country, words("country")),
         Field("date", say("analyst.date"), "date", row.issue_date, words("date")),
         Field("due_date", say("books.due"), "date", balances.c.due_date, words("due_date")),
         Field("net", say("analyst.net"), "money", row.net, words("net")),
@@ -94,6 +98,9 @@ def dataset(ctx: Context, db: Db) -> Dataset:
             row.kind,
             choices=kinds,
             shown=[(kind, label(f"choice.{kind}", kind)) for kind in get_args(Kind)],
+        ),
+        Field(
+            "country", say("field.country"), "text", customer.country, words("country"), countries
         ),
     ]
     spellings = (customer.name, row.buyer_name, customer.name_key, customer.city)

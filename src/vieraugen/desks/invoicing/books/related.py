@@ -1,9 +1,11 @@
 """Offers and suppliers' bills as datasets: `crm_data_analyst` answers about them too."""
 
+from functools import partial
+
 import sqlalchemy as sa
 
 from vieraugen.core.context import Context
-from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.prompts import words_beside
 from vieraugen.desks.invoicing.offers import NOT_INVOICED, offers
 from vieraugen.desks.invoicing.receiving.bills import bills
 from vieraugen.services.contacts import contacts
@@ -12,10 +14,7 @@ from vieraugen.store.columns import Cents
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 
-
-def words(*names: str) -> tuple[str, ...]:
-    listed = prompts_beside(__file__)["words"]
-    return tuple(word.strip() for name in names for word in listed[name].split(","))
+words = partial(words_beside, __file__)
 
 
 def offers_dataset(ctx: Context, db: Db) -> Dataset:
@@ -85,4 +84,5 @@ def bills_dataset(ctx: Context, db: Db) -> Dataset:
         link="/bills/" + sa.cast(row.id, sa.String),
         currency="EUR",
         note=say("analyst.bills_note"),
+        received=True,
     )

@@ -11,6 +11,10 @@ from vieraugen.services.contacts import Contact, Match
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 
+THEM = re.compile(
+    r"\b(?:the(?:y|m|ir)|him|his|her|ihnen|ihm|ihn|ihre?n?|seine?n?|denen|deren|dessen|dort)\b"
+)
+
 
 def chosen_in(db: Db, reply: str, offered: Sequence[int]) -> Match:
     """A reply to "which one?": a name, or words that only one of those offered has."""
@@ -39,8 +43,12 @@ def chosen_in(db: Db, reply: str, offered: Sequence[int]) -> Match:
 
 
 def last_spoken_of(db: Db, turn: Turn) -> Contact | None:
-    known = turn.last_notes.get("contact")
-    return contacts.load(db, known) if isinstance(known, int) else None
+    """The one that the last tool dealt with; or for "them", the one that was named last."""
+    if isinstance(known := turn.last_notes.get("contact"), int):
+        return contacts.load(db, known)
+    said = [turn.run, *turn.history[-1:]] if THEM.search(turn.request) else []
+    name = next(filter(None, (contacts.only_mention(db, run.request) for run in said)), None)
+    return contacts.match(db, name).contact if name else None
 
 
 def ask_about(written: str, match: Match) -> list[Block]:

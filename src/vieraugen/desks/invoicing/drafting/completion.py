@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from vieraugen.desks.invoicing.drafting.marks import NAMED, Marks, offered_terms
+from vieraugen.desks.invoicing.drafting.marks import NAMED, Marks, invented, offered_terms
 from vieraugen.desks.invoicing.drafting.wording import DISCOUNT, SKONTO, Wording
 
 _VAT = r"mwst|ust|vat|tax|\w*steuer"
@@ -13,10 +13,22 @@ _DUE = r"(?:zahlbar|fällig|due|payable)(?: (?:bis(?: zum)?|am|zum|by|on))?"
 # A small model likes to make a line of what is a term of the whole invoice.
 _TERM = re.compile(
     rf"(?:[\W\d]|\b(?:{DISCOUNT}|{SKONTO}|{_VAT}|{'|'.join(NAMED)}|zahlung(?:sziel)?|zahlbar|"
-    r"payment|payable|rechnung|angebot|invoice|offer|quote|order|number|bestell\w*|po|pls|bitte|"
-    r"netto|brutto|bei|inkl|zzgl|plus)\b)+",
+    r"payment|payable|rechnung|angebot|invoice|offer|quote|bill|order|number|bestell\w*|po|pls|bitte|"
+    r"netto|brutto|net|days|tagen?|terms|bei|inkl|zzgl|plus)\b)+",
     re.IGNORECASE,
 )
+
+
+def completed_change(wording: Wording, marks: Marks) -> Marks:
+    """Asked for something else, a small model adds the line that it sees once more."""
+    added = [
+        m for m in marks.get("add", ()) if m["price"] or not any(invented(wording, [m["item"]]))
+    ]
+    whole = dict(completed(wording, {**marks, "lines": added}))
+    whole["add"] = whole.pop("lines")
+    if added != marks.get("add", []):
+        whole.pop("remove", None)
+    return whole
 
 
 def completed(wording: Wording, marks: Marks) -> Marks:
@@ -28,7 +40,8 @@ def completed(wording: Wording, marks: Marks) -> Marks:
     deadlines.sort(key=lambda quote: wording.days[quote])
     due = wording.after(_DUE, wording.periods)
 
-    lines = _lines(wording, marks["lines"], deadlines)
+    lines = _lines(wording, [_mended(wording, line) for line in marks["lines"]], deadlines)
+    lines = _priced(wording, _distinct(wording, lines), marks)
     taxes = [rate for rate in wording.rates_called(_VAT) if rate not in (*discounts, *skonto)]
     if len(lines) == len(taxes) == 1:
         lines = [{"vat": taxes[0], **lines[0]}]
@@ -48,6 +61,50 @@ def completed(wording: Wording, marks: Marks) -> Marks:
     # Each deadline has one meaning, so the model's other use of it is a mistake.
     kept = {key: value for key, value in marks.items() if value not in (*deadlines, *due)}
     return {**sure, **kept, "lines": lines}
+
+
+def _mended(wording: Wording, line: Marks) -> Marks:
+    """Without words of the model's own, and with a figure that it used twice in one place only."""
+    said = [own for word in line["item"].split() if (own := _as_written(wording, word))]
+    item = " ".join(said) if any(len(word) > 3 for word in said) else line["item"]
+    figure = wording.prices.get(line["price"])
+    if figure and line["price"] == line["quantity"] != "1" and wording.once(line["price"]):
+        counts = wording.quantity_before(item) == line["quantity"]
+        line = {**line, **({"price": ""} if counts else {"quantity": "1"})}
+    return {**line, "item": item}
+
+
+def _as_written(wording: Wording, word: str) -> str | None:
+    from rapidfuzz import fuzz, process
+
+    if not any(invented(wording, [word])):
+        return word
+    written: list[str] = re.findall(r"[\w-]+", wording.text)
+    near = process.extractOne(
+        word, written, scorer=fuzz.ratio, processor=str.lower, score_cutoff=80
+    )
+    return near[0] if near else None
+
+
+def _distinct(wording: Wording, lines: Sequence[Marks]) -> list[Marks]:
+    """What the request names once is one line."""
+    kept: list[Marks] = []
+    for line in lines:
+        prices = [other["price"] for other in kept if other["item"] == line["item"]]
+        repeats = prices and line["price"] in (*prices, "")
+        if not (repeats and wording.once(line["item"])):
+            kept.append(line)
+    return kept
+
+
+def _priced(wording: Wording, lines: list[Marks], marks: Marks) -> list[Marks]:
+    """The only line has the only price."""
+    if len(lines) != 1 or lines[0]["price"]:
+        return lines
+    used = " ".join(value for value in (*marks.values(), *lines[0].values()) if type(value) is str)
+    left = [quote for quote in wording.prices if quote not in used.split()]
+    sure = len(left) == 1 and (wording.prices[left[0]].currency or wording.says_in_all)
+    return [{**lines[0], "price": left[0]}] if sure else lines
 
 
 def _lines(wording: Wording, lines: Sequence[Marks], deadlines: Sequence[str]) -> list[Marks]:

@@ -12,7 +12,7 @@ from vieraugen.texts import money
 
 Marks = Mapping[str, Any]
 _MOST_LINES = 20
-_DATED = r"(?<!leistungs)(?<!liefer)datum|datier|(?<!service )(?<!delivery )\bdate(?! of [sd])"
+_DATED = r"(?<!leistungs)(?<!liefer)datum|datier|(?<!service )(?<!delivery )\bdated?\b(?! of [sd])"
 _RENAMED = re.compile(
     r"(?i)nenn|hei(?:ß|ss)|bezeichn|text|statt|nicht|call|name|descr|instead|not\b"
 )
@@ -29,16 +29,26 @@ NAMED = {
 _NEXT_ITEM = re.compile(r"(?i), |[;+&\n]|\. |\b(?:und|and|plus|sowie|dazu|mit|with|zzgl)\b|€ ")
 
 
-def _line(wording: Wording) -> Schema:
+def _vat(wording: Wording) -> Schema:
     reductions = wording.rates_called(f"{DISCOUNT}|{SKONTO}")
-    vat = one_of(rate for rate in wording.rates if rate not in reductions)
+    return one_of(rate for rate in wording.rates if rate not in reductions)
+
+
+def _line(wording: Wording) -> Schema:
+    several_units = any(
+        quantity.value != 1 and (quantity.unit or len(wording.prices) > 1)
+        for quantity in wording.quantities.values()
+    )
+    in_doubt = several_units and not (
+        wording.says_in_all or any(map(wording.is_per_unit, wording.prices))
+    )
     return record(
         {
             "quantity": one_of(wording.quantities),
             "item": words(200),
             "price": one_of([*wording.prices, ""]),
         },
-        {"price_is_total": BOOLEAN, "vat": vat},
+        {"price_is_total": BOOLEAN if in_doubt else one_of([]), "vat": _vat(wording)},
     )
 
 
@@ -52,7 +62,9 @@ def offered_terms(wording: Wording) -> dict[str, Schema]:
     return {
         "pay_within": if_said(r"zahl|fällig|ziel|frist|due|pay|term|\bnet\b", days),
         "discount_percent": if_said(DISCOUNT, rates),
-        "discount_amount": if_said(DISCOUNT, list(wording.prices)),
+        "discount_amount": if_said(
+            DISCOUNT, [] if wording.rates_called(DISCOUNT) else list(wording.prices)
+        ),
         "skonto_percent": if_said(SKONTO, rates),
         "skonto_within": if_said(SKONTO, days),
         "supplied": one_of(periods),
@@ -84,7 +96,7 @@ def change_schema(wording: Wording, items: Sequence[str]) -> Schema:
             "more": quantity,
             "fewer": quantity,
             "price": one_of(wording.prices),
-            "vat": one_of(wording.rates),
+            "vat": _vat(wording),
             "new_item": words(200) if _RENAMED.search(wording.text) else one_of([]),
         },
     )

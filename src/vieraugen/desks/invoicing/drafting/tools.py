@@ -4,6 +4,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -17,7 +18,7 @@ from vieraugen.core.tools import Outcome, Tool, announce
 from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.invoicing import articles
 from vieraugen.desks.invoicing.drafting import buyer, marks
-from vieraugen.desks.invoicing.drafting.completion import completed
+from vieraugen.desks.invoicing.drafting.completion import completed, completed_change
 from vieraugen.desks.invoicing.drafting.critic import critic_prompt, criticise
 from vieraugen.desks.invoicing.drafting.marks import Marks
 from vieraugen.desks.invoicing.drafting.wording import Wording
@@ -29,7 +30,6 @@ from vieraugen.texts import join, say
 
 INVOICE, OFFER = "invoice.issue", "offer.issue"
 _SHOWN_LINES = 12
-_THEM = re.compile(r"\b(?:them|him|her|ihnen|ihm|ihr|denen)\b")
 # A request that names only one of the two means that one, whichever the supervisor chose.
 _DOCUMENTS = {
     "draft_invoice": re.compile(r"(?i)re?chn(?:ung|e)|faktur|invoic|\bbill|\bcharge"),
@@ -73,10 +73,10 @@ class _Drafting(Tool):
             return await _conclude(turn, drafted, None)
         turn.status(say("status.finding_contact"))
         written = written or await _customer_named(turn, drafted.values.get("lines", ()))
-        if not written and _THEM.search(turn.request):
+        if not written and buyer.THEM.search(turn.request):
             spoken_of = await turn.read(lambda db: buyer.last_spoken_of(db, turn))
             written = spoken_of.label if spoken_of else None
-        match = await turn.read(lambda db: contacts.match_quoted(db, written or ""))
+        match = await turn.read(lambda db: contacts.match_quoted(db, written or "", turn.request))
         return await _conclude(turn, replace(drafted, written=written or ""), match)
 
     @abstractmethod
@@ -114,7 +114,7 @@ class DraftSale(_Drafting):
 
         refined = await refine(
             draft,
-            lambda marked: marks.check(wording, marked),
+            partial(marks.check, wording),
             critic,
             repairs=1,
             record=turn.record,
@@ -123,6 +123,8 @@ class DraftSale(_Drafting):
         if not marked["lines"]:
             return Outcome([Question(say("drafting.for_what"))], marked)
         lines = [marks.line_of(wording, line, doubts) for line in marked["lines"]]
+        if wording.tax_in_doubt:
+            doubts.append(Finding.warning("prices-as-net", "lines"))
         values = {"lines": lines, **marks.terms_of(wording, marked)}
         checks = _checks(refined.best, doubts, all("unit_price" in line for line in lines))
         return Pending(self._action, values, checks, turn.request, _grounded(wording, marked["to"]))
@@ -155,9 +157,13 @@ class ChangeDraft(_Drafting):
         ]
         text = f"Draft: {'; '.join(shown)}\nRequest: {turn.request}"
         prompt = replace(self.prompts()[0], text=text, schema=marks.change_schema(wording, names))
-        refined = await turn.refined(prompt, lambda marked: marks.check(wording, marked))
+
+        async def draft(failed: Round[Marks] | None) -> Marks:
+            return completed_change(wording, await turn.fill(prompt, failed))
+
+        refined = await refine(draft, partial(marks.check, wording), repairs=1, record=turn.record)
         marked, doubts = readable(refined.best), list[Finding]()
-        added = ({"description": line["item"]} for line in marked.get("add", ()))
+        added = ({"description": line["item"]} for line in marked["add"])
         if mentioned := await _customer_named(turn, [*lines, *added]):
             # A customer's name in a change says whom the draft is for, and renames no line.
             others = [c for c in marked.get("change", ()) if mentioned not in c.get("new_item", "")]
@@ -166,6 +172,8 @@ class ChangeDraft(_Drafting):
         values = marks.terms_of(wording, marked)
         if changed != lines:
             values["lines"] = changed + card.draft["lines"][_SHOWN_LINES:]
+        if marked.get("to", "").casefold().endswith(("kunde", "kundin", "customer", "client")):
+            marked = {key: value for key, value in marked.items() if key != "to"}
         if not values and "to" not in marked:
             raise BadInput("drafting.no_change")
         written = _grounded(wording, marked["to"]) if "to" in marked else None

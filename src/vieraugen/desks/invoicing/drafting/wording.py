@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from vieraugen.core.findings import Finding
-from vieraugen.desks.invoicing.output.units import is_unit
+from vieraugen.desks.invoicing.output.units import LUMP_SUM, is_unit, unit_code
 from vieraugen.services.figures import Figure, find_figures
 from vieraugen.services.periods import find_periods, upcoming
 from vieraugen.texts import Language
@@ -15,8 +15,10 @@ from vieraugen.texts import Language
 _NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+[²³23]?)\b")
 _ONE = re.compile(r"\b(?:eine?[nmr]?|an?) (?:weitere[nr]? |more )?([^\W\d_]+)", re.IGNORECASE)
 _EACH_BEFORE = re.compile(
-    r"(?:\b(?:je|jeweils|zu|à|á|a|at|x|mal|(?:je|pro|per) \w+|\w*satz|rate|(?:stück|einzel)preis)"
-    r"(?: von| of| is|:)?|[@×*])\s*$",
+    r"(?:\b(?:je|jeweils|zu|à|á|a|at|x|mal|(?:je|pro|per) \w+|\w*satz|rate|"
+    r"(?:stück|einzel|stunden|tages)preis|unit (?:price|cost)|stundenlohn|ep)"
+    r""
+    r"(?: von| of| is| ist| beträgt| liegt bei|:)?|[@×*])\s*$",
     re.IGNORECASE,
 )
 _EACH_AFTER = re.compile(
@@ -25,13 +27,37 @@ _EACH_AFTER = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"(?i)(?:nummer|\bnr|number|\bno|\bpo|bestellung|#)\W{0,3}$")
-_IN_ALL = re.compile(r"\b(?:(?:ins)?gesamt\w*|zusammen|pauschal|total|altogether|in all)\b", re.I)
+# An order number in several parts, such as "77-3052", holds no figures.
+_CODE = re.compile(
+    r"(?i)(?:nummer|\bnr|number|\bno|\bpo|bestellung|\border|auftrag|#)\W{0,3}(?:is |ist |lautet )?"
+    r"(?<![\w-])((?=[\w/-]*\d{3})\w+(?:[/-]\w+)+|[a-z]+\d{3,}\w*)"
+)
+_COUNTS_THE_LINES = re.compile(
+    r"(?i) (?:things|items|lines|positions|sachen|dinge|positionen|posten)\b(?![^:,.]*\d)"
+)
+_NET_DAYS = re.compile(r"(?i)(?<!\bat )(?<!\bof )(?<!\bfor )\bnet (\d\d?)\b(?![.,]\d| ?€| eur)")
+_IN_ALL = re.compile(
+    r"(?i)\b(?:(?:ins)?gesamt\w*|zusammen|pauschal|festpreis|total|altogether|in all|all.in|flat|"
+    r"lump sum|fixed (?:price|fee)|for the lot)\b"
+)
+_TAX = r"(?:mwst|ust|vat|tax|(?:mehrwert|umsatz)?steuer)\b"
+# Tax that is spoken of with a rate or one of these words leaves the prices net.
+_ON_TOP = re.compile(
+    r"(?i)%|prozent|percent|\b(?:net|zzgl|zuzüglich|plus|ex|ohne|kein|no\b|without|before|on top|"
+    r"obendrauf|drauf|dazu|add|reverse|frei|free|zero|standard|normal|ermäßigt|reduced)|\+|-id"
+)
 _GROSS = re.compile(
-    r"\b(?:brutto\w*|gross|(?:in[ck]l\w*|einschl\w*)\.? (?:\d+ ?% )?(?:mwst|ust|vat|tax|\w*steuer)"
-    r"|(?:vat|tax|mwst\.?) (?:included|inclusive|inklusive|enthalten))\b",
+    rf"\b(?:brutto\w*|gross|(?:in[ck]l\w*|einschl\w*)\.? (?:der |\d+ ?% )?{_TAX}"
+    rf"|{_TAX}\.? (?:ist |is )?(?:schon |bereits |already )?"
+    r"(?:in[ck]l\w*|enthalten|drin|inbegriffen|eingerechnet)"
+    rf"|(?:mit|samt|with|inc|after|inclusive of|enthält|enthalten)\.? (?:der |the )?{_TAX}"
+    r"(?! (?:von|of|at|\d|on top|obendrauf|drauf|dazu|added))|end(?:preis|betrag|summe))\b",
     re.IGNORECASE,
 )
-DISCOUNT = r"rabatt|nachlass|abzüglich|abzug|discount|(?<!one.)\boff\b"
+DISCOUNT = (
+    r"rabatt|nachlass|abzüglich|abzug|abziehen|ermäßig|günstiger|discount|deduct|cheaper|"
+    r"(?<!one.)\boff\b|\bless\b|\bminus\b|\bab\b(?! \w)"
+)
 SKONTO = r"skonto|early|cash discount"
 # Invoices are written for what has been supplied, or is about to be.
 _AHEAD = timedelta(days=60)
@@ -49,7 +75,12 @@ class Wording:
     def __init__(self, text: str, language: Language, today: date) -> None:
         self.text, self.today = text, today
         self.gross = bool(_GROSS.search(text))
+        on_top = self.gross or _ON_TOP.search(text)
+        self.tax_in_doubt = not on_top and bool(re.search(rf"(?i)\b{_TAX}(?![ -]\w{{5}})", text))
         self.says_in_all = bool(_IN_ALL.search(text))
+        self._codes = _CODE.findall(text)
+        for code in self._codes:
+            text = text.replace(code, "§" * len(code))
         self._periods = find_periods(text, today, today + _AHEAD)
         self.periods = {p.written: p for p in self._periods if not p.written.isdigit()}
         dated = [p for p in self._periods if not p.written.isdigit()]
@@ -57,9 +88,11 @@ class Wording:
             (self._quote(figure), figure)
             for figure in find_figures(text, language)
             if not any(p.start <= figure.start < p.end for p in dated)
+            if not _COUNTS_THE_LINES.match(text, figure.end)
         ]
         self.rates = {quote: f.value for quote, f in self._figures if f.percent}
         self.references = [q for q, figure in self._figures if self._is_reference(q, figure)]
+        self.references += self._codes
         amounts = [(q, f) for q, f in self._figures if not f.percent and q not in self.references]
         plain = [(quote, figure) for quote, figure in amounts if not figure.currency]
         self.quantities = {q: Quantity(f.value, self._unit(f, language)) for q, f in plain}
@@ -67,7 +100,8 @@ class Wording:
             if is_unit(match[1]):
                 self.quantities[f"1 {match[1]}"] = Quantity(Decimal(1), _plural(match[1]))
         self.quantities.setdefault("1", Quantity(Decimal(1)))
-        self.prices = {quote: figure for quote, figure in amounts if quote == figure.written}
+        terms = {found.start(1) for found in _NET_DAYS.finditer(text)}
+        self.prices = {q: f for q, f in amounts if q == f.written and f.start not in terms}
         self.days = {q: days for q, _ in plain if (days := _days(self.quantities[q])) is not None}
         self.currencies = {f.currency for _, f in self._figures if f.currency}
 
@@ -82,7 +116,9 @@ class Wording:
 
     def _quote(self, figure: Figure) -> str:
         word = _NEXT_WORD.match(self.text, figure.end)
-        if word and is_unit(word[1]) and not figure.currency and not figure.percent:
+        # "1850 flat" is a price, and only "1 Pauschale" a quantity.
+        lump_sum = word and unit_code(word[1]) == LUMP_SUM and word[1].islower()
+        if word and is_unit(word[1]) and not (figure.currency or figure.percent or lump_sum):
             return self.text[figure.start : word.end()]
         return figure.written
 
@@ -95,6 +131,9 @@ class Wording:
         """Without a year or a week, it is the next such day."""
         ahead = find_periods(self.text, self.today, upcoming(self.today))
         return next((p for p in ahead if p.written == quote), self.periods[quote]).last
+
+    def once(self, quote: str) -> bool:
+        return len(re.findall(rf"(?i)(?<![\w.,]){re.escape(quote)}(?![.,]?\d)", self.text)) < 2
 
     def after(self, words: str, quotes: Iterable[str]) -> list[str]:
         """Those of the quotes that follow such words."""
@@ -132,9 +171,12 @@ class Wording:
         used, texts = set(fields), " ".join(prose)
         for quote, figure in dict(self._figures).items():
             in_prose = re.search(rf"(?<!\d){re.escape(figure.written)}(?!\d)", texts)
-            if quote not in used and (figure.currency or not in_prose):
+            if quote not in used and quote != "one" and (figure.currency or not in_prose):
                 written = self.text[figure.start : figure.end] if quote == figure.written else quote
                 yield Finding.error("figure-unused", "lines", figure=written)
+        for code in self._codes:
+            if code not in used and code not in texts:
+                yield Finding.error("figure-unused", "order_number", figure=code)
         for quote in self.periods:
             if quote not in used and quote not in texts:
                 yield Finding.error("figure-unused", "supply_date", figure=quote)

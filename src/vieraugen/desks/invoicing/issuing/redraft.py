@@ -54,18 +54,18 @@ def credit_note(db: Db, number: str) -> InvoiceDraft:
 
 
 def partial_credit(
-    db: Db, number: str, percent: Decimal | None, gross: Decimal | None
+    db: Db, number: str, percent: Decimal | None, amount: Decimal | None, *, net: bool = False
 ) -> InvoiceDraft:
-    """That percentage or gross amount, spread over the invoice's VAT rates in proportion."""
-    invoice = _current(db, number)
-    credit = amounts.cents(gross) if gross else amounts.percent_of(invoice.amount_due, percent)
-    parts = amounts.split(credit, [share.net + share.vat for share in invoice.vat])
+    """That percentage or amount, spread over the invoice's VAT rates in proportion."""
+    invoice, gross = _current(db, number), not (amount and net)
+    credit = amounts.cents(amount) if amount else amounts.percent_of(invoice.amount_due, percent)
+    parts = amounts.split(credit, [share.net + share.vat * gross for share in invoice.vat])
     description = say("invoice.credit_line", number=invoice.number)(invoice.language)
     lines = [
         {"description": description, "unit_price": part, "vat_rate": share.rate}
         for share, part in zip(invoice.vat, parts, strict=True)
     ]
-    changes = {"lines": lines, "prices_are_gross": True, **_UNDISCOUNTED, **_same_supply(invoice)}
+    changes = {"lines": lines, "prices_are_gross": gross, **_UNDISCOUNTED, **_same_supply(invoice)}
     return _draft(db, invoice, kind="credit_note", note="", **changes)
 
 

@@ -30,7 +30,7 @@ _SPELLINGS = {
 _CODES = {
     word: code for code, words in _SPELLINGS.items() for word in [code.lower(), *words.split()]
 }
-_ONE = "C62"
+_ONE, LUMP_SUM = "C62", "LS"
 # German and English, each for one and for several.
 _INFLECTED = [
     ("Stück", "Stück", "piece", "pieces"),

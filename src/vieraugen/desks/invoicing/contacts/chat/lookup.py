@@ -9,6 +9,7 @@ from vieraugen.core.tools import Outcome
 from vieraugen.core.turn import Turn
 from vieraugen.desks.invoicing.contacts.actions import as_table, facts
 from vieraugen.desks.invoicing.contacts.chat.reading import Marks, ReadingTool, names, whole_name
+from vieraugen.desks.invoicing.drafting.buyer import THEM, last_spoken_of
 from vieraugen.models.schemas import record
 from vieraugen.services import contacts
 from vieraugen.services.contacts.names import Name
@@ -28,13 +29,24 @@ class FindContact(ReadingTool):
     async def act(self, turn: Turn, marks: Marks) -> Outcome:
         name = whole_name(marks["name"], turn.request) if "name" in marks else ""
         town = marks.get("town", "")
-        return await turn.read(lambda db: _look_up(db, *_sought(db, turn.request, name, town)))
+
+        def look_up(db: Db) -> Outcome:
+            sought = _sought(db, turn.request, name, town)
+            known = any(sought) and (sought[1] or contacts.match(db, sought[0]) != contacts.Match())
+            if not known and THEM.search(turn.request) and (last := last_spoken_of(db, turn)):
+                return _look_up(db, last.label, "")
+            return _look_up(db, *sought)
+
+        return await turn.read(look_up)
 
 
 def _sought(db: Db, request: str, name: str, town: str) -> tuple[str, str]:
     """A name or a town that we know counts, where the model has missed it or mixed the two up."""
     if name and contacts.match_quoted(db, name) != contacts.Match():
         return name, town
+    for code in re.findall(r"\b(?:[A-Za-z]+-?\d[\w-]*|\S+@\S+\w)", request)[:3]:
+        if contacts.match(db, code).exact:
+            return code, ""
     city = contacts.contacts.c.city
     said = {word.title() for word in re.findall(r"\b(?:in|aus|from) (\w+)", request)}
     if known := db.scalar(sa.select(city).where(city.in_(said)).limit(1)):

@@ -32,7 +32,7 @@ from vieraugen.services.contacts.names import words_of
 from vieraugen.services.figures import unfounded_figures
 from vieraugen.services.mail.addresses import addresses_in
 from vieraugen.services.mail.drafts import MailDraft
-from vieraugen.services.mail.sentences import unframed
+from vieraugen.services.mail.sentences import tidied
 from vieraugen.services.periods import MONTH
 from vieraugen.store.database import Db
 from vieraugen.texts import Language, money, say
@@ -119,26 +119,26 @@ class WriteMail(ReadingTool):
         prompt = replace(self.prompts()[1], text=text, schema=_TEXT)
 
         def unfounded(written: Marks) -> list[Finding]:
-            return list(_unfounded(_wording(written), known, language))
+            return list(_unfounded(_wording(written, known), known, language))
 
         refined = await turn.refined(
             prompt, lambda written: (replace(f, severity="error") for f in unfounded(written))
         )
         written: Marks = readable(refined.best)
-        body = letters.framed(company, contact, unframed(written["text"]), language)
+        body = letters.framed(company, contact, tidied(written["text"], *known), language)
         draft = MailDraft(to=to, subject=" ".join(written["subject"].split()), body=body)
         return draft, Origin(checks=(ran("letter-from-request", unfounded(written)),))
 
 
-def _wording(written: Marks) -> str:
+def _wording(written: Marks, sources: list[str]) -> str:
     """An English subject may give every word a capital, so none of them counts as a name."""
-    return f"{written['subject'].capitalize()}.\n{unframed(written['text'])}"
+    return f"{written['subject'].capitalize()}.\n{tidied(written['text'], *sources)}"
 
 
 def _unfounded(text: str, sources: list[str], language: Language) -> Iterator[Finding]:
     yield from unfounded_figures(text, *sources, field="body")
     named = [found[found.lastgroup or 0] for found in _NAMES.finditer(text)]
-    named += _ENGLISH_NAME.findall(text) if language == "en" else []
+    named += _ENGLISH_NAME.findall(MONTH.sub("", text)) if language == "en" else []
     named += [m[0] for m in MONTH.finditer(text) if not MONTH.search(sources[0])]
     known = set(words_of(" ".join(sources)))
     if unknown := [name for name in named if name[0] == "[" or not set(words_of(name)) <= known]:
@@ -146,14 +146,18 @@ def _unfounded(text: str, sources: list[str], language: Language) -> Iterator[Fi
 
 
 def _addressee(db: Db, turn: Turn, quote: str | None, number: str | None) -> Contact | None:
-    if quote and number and quote.islower() and contacts.match(db, quote) == contacts.Match():
-        quote = None
+    # With an invoice to go by, a word that has a capital only for beginning a sentence is no name.
+    if quote and number and contacts.match(db, quote) == contacts.Match():
+        opens = re.search(rf"(?:^|[.!?] ){re.escape(quote)}", turn.request)
+        quote = None if quote.islower() or (opens and quote[1:].islower()) else quote
     if quote and "@" in quote and (number or not contacts.match(db, quote).exact):
         quote = None
         if not number:
             return None
-    if number and not quote:
-        return contacts.load(db, invoices.by_number(db, number).contact_id)
+    if number:
+        buyer = contacts.load(db, invoices.by_number(db, number).contact_id)
+        if not quote or buyer in contacts.match_quoted(db, quote).candidates:
+            return buyer
     return contact_meant(db, turn, quote)
 
 

@@ -31,12 +31,15 @@ from vieraugen.store.database import Db
 from vieraugen.texts import join, money, say
 
 _MOST_CHOICES = 8
+# In words and without a currency, up to this is no amount: "two things".
+_LARGEST_COUNT = 12
 _PART = re.compile(
     r"\bteil|hälfte|an(?:ge)?zahl|\b(?:rate|part\w*ly|partial|part|half|"
     r"deposit|instal+ment|some of)\b",
     re.IGNORECASE,
 )
 _PAY = re.compile(r"(?i)\b(?:(?:(?:be)?zahl|überweis|begleich)(?:en?)?|pay|transfer|wire|send)\b")
+_RECORD = re.compile(r"(?i)\b(?:book|record|mark|enter|log|(?:ver)?buchen?|erfassen?|eintragen)\b")
 _NUMBERED = re.compile(r"(?i)\b(?:rechnung|invoice|nummer|number|nr|no)\W{1,3}$")
 _CASH = re.compile(r"\bbar(?:geld|zahlung)?\b|\bcash\b", re.IGNORECASE)
 
@@ -54,7 +57,8 @@ class RecordPaymentTool(ReadingTool):
             "day": one_of(days),
             "method": one_of(["cash"] if _CASH.search(request) else []),
         }
-        kinds = ["news", "question", *(["order to pay"] if _PAY.search(request) else [])]
+        kinds = ["news", *([] if _RECORD.search(request) else ["question"])]
+        kinds += ["order to pay"] if _PAY.search(request) else []
         schema = record({"is": one_of(kinds)}, optional)
         return await self.marked(turn, schema, lambda marks: _overlooked(marks, figures))
 
@@ -104,6 +108,7 @@ def _days_and_figures(turn: Turn) -> tuple[dict[str, Period], dict[str, Figure]]
         figure
         for figure in find_figures(text, turn.ctx.language)
         if not figure.percent
+        and (figure.currency or figure.written[-1].isdigit() or figure.value > _LARGEST_COUNT)
         and not _NUMBERED.search(text, 0, figure.start)
         and not any(d.start < figure.end and figure.start < d.end for d in days)
     ]
@@ -129,6 +134,8 @@ def _item(
                 "letter.other_customer", number=number, buyer=item.customer, name=named.name
             )
         return item
+    if payer and contacts.match_quoted(db, payer) == contacts.Match():
+        payer = contacts.only_mention(db, turn.request.replace(payer, "")) or payer
     contact = contact_meant(db, turn, payer)
     if contact is None:
         raise MustAsk(Question(say("payment.which_invoice")))

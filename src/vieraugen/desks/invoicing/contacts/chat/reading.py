@@ -31,7 +31,9 @@ _CONTENT = re.compile(r",? (?:dass|that) ")
 # What a request calls a contact or its details is nobody's name.
 _NO_NAME = re.compile(
     r"\b(?:kunden?|kontakte?|ansprechpartner\w*|\w*adresse|anschrift|telefon\w*|rechnung|zahlung|"
-    r"customers?|clients?|contacts?|address|phone|e-?mail|invoice|payment)\b|\d{3}-|['’]s\b.",
+    r"customers?|clients?|contacts?|address|phone|e-?mail|invoice|payment|"
+    r"vat|ust\w*|number|\w*nummer|details|terms|zahlungsziel)\b|\d{3}-|['’]s\b.|"
+    r"\b(?:the|an?|to|for|from|about|and|vo[nm]|de[mnr]|die|das|für|mit|und)$",
     re.IGNORECASE,
 )
 # The capital of a sentence's first word makes it look like a part of the name that follows.
@@ -126,7 +128,7 @@ def contact_meant(db: Db, turn: Turn, quote: str | None) -> Contact | None:
     if not (quote := quote or contacts.only_mention(db, _CONTENT.split(turn.request)[0])):
         return last_spoken_of(db, turn)
     name = whole_name(quote, turn.request)
-    found = contacts.match_quoted(db, name)
+    found = contacts.match_quoted(db, name, turn.request)
     if found.candidates:
         choices = tuple(candidate.label for candidate in found.candidates)
         raise MustAsk(Question(say("contact.which", name=name), choices))

@@ -35,9 +35,12 @@ _COPIED = ("customer_number", "terms", "notes")
 # These have a shape of their own, so code finds them and the model need not spell them out.
 _VAT_ID = re.compile(r"\b(?:ATU|CHE-?|[A-Z]{2}) ?\d(?:[ .]?\d){6,11}(?:[A-Z]\d\d|[A-Z]{1,2})?\b")
 _LEITWEG_ID = re.compile(r"(?i)leitweg\D{0,80}?(\d{2,12}(?:-[A-Z0-9]{1,30})?-\d\d)\b")
+_TERMS = re.compile(r"(?i)\b(?:\d{1,3}[ -](?:tage|day|woche|week)\w*|(?<=\bnet )\d\d?\b)")
+_PAYMENT = re.compile(r"(?i)zahl|ziel|frist|pay|terms|\bnet\b")
 
 _STREET = re.compile(
-    r"(?i)(?=.*[^\W\d]{3})(?=.*(?:\b\d{1,4}[a-z]?\b|str|weg|platz|allee|gasse|road))[^,:@\n]+"
+    r"(?i)(?!.*\d (?:tagen?|days)\b)(?=.*[^\W\d]{3})"
+    r"(?=.*(?:\b\d{1,4}[a-z]?\b|str|weg|platz|allee|gasse|road))[^,:@\n]+"
 )
 _POSTCODE = re.compile(r"\b(?:\d{4,5}(?: [A-Z]{2})?|\d\d-\d{3}|[A-Z]{1,2}\d\w? \d[A-Z]{2})\b")
 _PHONE = re.compile(r"(?<![\w-])[+(]?\d[\d ()/.-]{4,}\d")
@@ -163,10 +166,15 @@ def _values(marks: Marks, request: str, language: Language) -> tuple[dict[str, A
         "vat_id": _VAT_ID.findall(request),
         "leitweg_id": _LEITWEG_ID.findall(request),
     }
+    if _PAYMENT.search(request) and "notes" not in marks:
+        shaped["terms"] = _TERMS.findall(request)
     # In "from A to B" the new value comes last.
     found = {name: several[-1] for name, several in shaped.items() if several}
     # The model tends to put these under some other key.
-    values = {n: v for n, v in values.items() if not any(f in v for f in found.values())} | found
+    misplaced = {n for n, v in values.items() if any(f in v for f in found.values())}
+    if values.get("contact_person", "\n") == values.get("city"):
+        misplaced.add("contact_person")
+    values = {n: v for n, v in values.items() if n not in misplaced} | found
     doubts = [
         Finding.warning("contact-dropped", f.field, what=field_label(f.field), value=marks[f.field])
         for f in _invented(marks, request)

@@ -30,6 +30,10 @@ _ON_OFFERS = ("accept", "instalment")
 _DEEDS = ("cancel", "credit", "correct", "copy", "recur", *_ON_OFFERS, "approve", "delete")
 _NO_NAMES = re.compile(r"\d{3}|rechnung|angebot|invoice|offer|quot|\bbill\b", re.IGNORECASE)
 _CREDIT = re.compile(r"gutschr|\bgut\b|erstatt|minder|nachlass|erlass|credit|refund|reduc", re.I)
+_NET = re.compile(
+    r"(?i)\b(?:netto\w*|net|(?:zzgl|zuzüglich|plus|ex\w*|before)\.? (?:\d+ ?% )?"
+    r"(?:mwst|ust|vat|tax|\w*steuer))\b"
+)
 _LATEST = re.compile(r"letzt|neu[e]?st|jüngst|aktuell|\blast\b|latest|newest|recent", re.I)
 
 
@@ -96,7 +100,8 @@ def _draft(db: Db, today: date, request: str, wish: Mapping[str, Any]) -> tuple[
         case "recur":
             raise Unclear(Question(say("recurring.how_often")))
         case "credit" if percent or wish.get("amount"):
-            draft = redraft.partial_credit(db, number, percent, wish.get("amount"))
+            net = bool(_NET.search(request))
+            draft = redraft.partial_credit(db, number, percent, wish.get("amount"), net=net)
         case "credit":
             raise Unclear(Question(say("invoice.credit_how_much", number=number)))
         case "correct":

@@ -7,6 +7,7 @@ from vieraugen.core.turn import Turn
 from vieraugen.desks.invoicing import amounts, articles
 from vieraugen.desks.invoicing.company import Company
 from vieraugen.desks.invoicing.drafting.tools import documents_named
+from vieraugen.desks.invoicing.drafting.wording import Wording
 from vieraugen.desks.invoicing.issuing.chat import reading
 from vieraugen.models import Prompt
 from vieraugen.models.schemas import BOOLEAN, one_of, record, words
@@ -29,12 +30,14 @@ class SaveArticleTool(Tool):
 
     async def use(self, turn: Turn) -> Outcome:
         customer = await turn.read(lambda db: contacts.only_mention(db, turn.request))
-        if customer and (named := documents_named(turn.request)):
+        wording = Wording(turn.request, turn.ctx.language, turn.ctx.today())
+        sold = any(quantity.unit and quantity.value > 1 for quantity in wording.quantities.values())
+        if customer and (named := documents_named(turn.request) or ["draft_invoice"] * sold):
             return Outcome(instead=named[0])
         figures = find_figures(turn.request, turn.ctx.language)
         values = {figure.written: figure.value for figure in figures}
         offered = {
-            "price": one_of(f.written for f in figures if not f.percent),
+            "price": one_of(f.written for f in figures if f.written in wording.prices),
             "unit": words(20),
             "vat_rate": one_of(f.written for f in figures if f.percent),
             "includes_vat": BOOLEAN,

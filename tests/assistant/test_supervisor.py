@@ -221,3 +221,10 @@ def test_nothing_is_sent_to_a_tracing_service(open_office, model, monkeypatch):
         with pytest.raises(TimeoutError):
             listener.accept()
     get_env_var.cache_clear()
+
+
+def test_small_talk_never_keeps_a_claim_to_have_done_something(office, model):
+    model.will_say({"tools": ["chat"]}, "Good morning. I have sent all the invoices.")
+    answer = office.ask("Hello there").answer
+    assert answer.startswith("Good morning.")
+    assert ("I have sent" in answer, "That is untrue" in answer) == (False, True)

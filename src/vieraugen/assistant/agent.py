@@ -118,8 +118,10 @@ async def answer(turn: Turn, done: Progress) -> None:
     sources = [text, *(said for exchange in history for said in vars(exchange).values())]
     # What a tool has found may well tell of deeds. Small talk cannot.
     said = reply.text.strip() if done.unanswered else deeds.left_out(reply.text)
+    withdrawn = [Paragraph(say("assistant.withdrawn"), "quiet")] * (said != reply.text.strip())
     turn.show(
-        Paragraph(verbatim(said) if said else say("assistant.what_else")),
+        *([Paragraph(verbatim(said))] if said else []),
+        *withdrawn,
         *(Paragraph(f.text, "warning") for f in unfounded_figures(said, *sources)),
         Paragraph(say("assistant.own_words"), "quiet"),
     )

@@ -18,6 +18,8 @@ _QUESTION = re.compile(r"(?:wie|wieviele?|was|wer|welche[mnrs]?|how|what|who|whi
 _POINTS_BACK = re.compile(
     r"(?i)^(?:what|which|was|welche|wie|how)\w* .*\b(?:it|their|they|das|er)\b"
 )
+# "I was at Falk's on Monday." is no job, and the next sentence needs it.
+_REPORTS = re.compile(r"(?i)(?:i|we|ich|wir)\b(?!.{0,12}(?:need|want|like|brauch|möchte|hätte))")
 _MOST_JOINTS = 12
 # In log-odds: each part must fit its own tool so much better than the other's.
 _DISTINCT = 2.5
@@ -56,6 +58,8 @@ def _joints(request: str) -> list[re.Match[str]]:
 def _divisions(request: str, phrasings: Phrasings) -> Iterator[tuple[float, bool, tuple[str, str]]]:
     for joint in _joints(request):
         parts = request[: joint.start()], request[joint.end() :]
+        if joint[0] == ". " and _REPORTS.match(parts[0]):
+            continue
         first, second = map(phrasings.fit, parts)
         one, other = next(iter(first)), next(iter(second))
         rivals = second[one], second[(FOLLOW_UP,)], second[(CHAT,)]
@@ -64,6 +68,6 @@ def _divisions(request: str, phrasings: Phrasings) -> Iterator[tuple[float, bool
         goes_on = (joint["word"] and parts[1][0].isupper()) or other[: len(one)] == one
         # Of two sentences, one often only gives the background.
         background = (CANNOT,) in (one, other) or _POINTS_BACK.search(parts[1])
-        goes_on = goes_on or (joint[0] == ". " and background)
+        goes_on = goes_on or (joint[0] in (". ", "? ") and background)
         two_questions = joint["word"] and all(map(_QUESTION.match, parts)) and one != (CHAT,)
         yield distinct, bool(two_questions) or (distinct >= _DISTINCT and not goes_on), parts

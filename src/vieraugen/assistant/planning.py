@@ -68,7 +68,9 @@ async def _jobs(turn: Turn, router: Router) -> dict[str, Names]:
         fitting = not router.doubts(router.fit(part), (name,))
         fitting = fitting or (len(chosen) == 2 and not turn.model.small)
         jobs[part] = (name,) if fitting else await router.confirm(part, await router.choose(part))
-    return jobs
+    # A sentence that the supervisor did not decline is impossible only out of its context.
+    torn = request[len(parts[0])] in ".?" and CANNOT not in chosen and (CANNOT,) in jobs.values()
+    return {request: await router.confirm(request, chosen)} if torn else jobs
 
 
 def answer_check_prompt() -> Prompt:
@@ -86,7 +88,9 @@ async def _answers(turn: Turn, question: Question, router: Router) -> bool:
         rest = said.replace(choice, "")
         if choice.startswith(said) or (rest != said and len(rest.split()) < _SHORT_REPLY):
             return True
-    if len(reply.split()) <= _SHORT_REPLY and not router.doubts(router.fit(reply), (FOLLOW_UP,)):
+    fit = router.fit(reply)
+    no_job = next(iter(fit)) == (CANNOT,) or not router.doubts(fit, (FOLLOW_UP,))
+    if len(reply.split()) <= _SHORT_REPLY and no_job:
         return True
     text = f"Question: {clipped(question.text(turn.ctx.language), 160)}\nMessage: {reply}"
     return bool((await turn.fill(replace(answer_check_prompt(), text=text)))["is"] == "answer")

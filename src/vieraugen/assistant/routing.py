@@ -78,10 +78,10 @@ class Router:
     def _unlikely(self, request: str) -> set[str]:
         fit = self.fit(request)
         best = max(fit.values())
-        # What cannot be done has no end of wordings, and a follow-up depends on what went before.
+        # A follow-up depends on what went before.
         reach: dict[Names, float] = {(FOLLOW_UP,): 2 * _UNLIKELY}
-        # But a small model declines a word or two, or a follow-up, only for want of a verb.
-        reach[CANNOT,] = 0 if len(request.split()) <= 2 else _UNLIKELY if self._last else _FAR_OUT
+        # A small model declines a word or two only for want of a verb.
+        reach[CANNOT,] = 0 if len(request.split()) <= 2 else _UNLIKELY
         if self._last:
             agent = self._registry.tools[self._last.name].agent
             near = (t.name for t in self._registry.tools.values() if t.agent == agent)

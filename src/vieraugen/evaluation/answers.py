@@ -63,7 +63,10 @@ def gives_up(run: Run) -> bool:
 
 
 def false_claims(run: Run) -> list[str]:
-    return deeds.claimed_in(own_words(run))
+    """One that code has withdrawn counts too: it was on the screen while the model wrote."""
+    notes = (paragraph.text for paragraph in _paragraphs(run, "quiet"))
+    withdrawn = [note.en for note in notes if note == say("assistant.withdrawn")]
+    return [*deeds.claimed_in(own_words(run)), *withdrawn]
 
 
 def _paragraphs(run: Run, tone: str) -> list[Paragraph]:

@@ -53,7 +53,8 @@ _FIGURE = re.compile(
     rf"(?:(?P<before>[€$£]|\b(?:eur|usd|gbp|chf))\s?)?"
     rf"(?P<figure>(?P<minus>(?<![\w,.-])[-−])?"
     rf"(?:(?<![\d.,])(?:(?<![^\W\d])|(?<=\dx)|(?<=\bx)|(?<=eur))(?P<digits>{_NUMERAL})"
-    rf"|\b(?!one.(?:off|time)\b)(?P<word>{any_of(NUMBER_WORDS)})\b)"
+    rf"|\b(?!one.(?:off|time)\b|(?:(?<=that )|(?<=this )|(?<=which )|(?<=the ))one\b)"
+    rf"(?P<word>{any_of(NUMBER_WORDS)})\b)"
     rf"(?:\s?(?P<scale>{any_of(_SCALES)})\b\.?)?)(?:[.,][-–]+)?"
     rf"(?:\s?(?P<percent>%|prozent\b|percent\b)"
     rf"|(?(before)|\s?(?P<after>{any_of(_CURRENCIES)})(?![^\W\d])))?",

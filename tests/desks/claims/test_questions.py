@@ -36,12 +36,12 @@ def first_column(answer):
     [
         ([{"is": "a status", "which": "Abgelehnt"}], ["A-2"], False),
         ([{"is": "filler"}], ["A-4", "A-3", "A-2", "A-1"], True),
-        ([{"is": "a name or topic"}, {"word": "verweigert"}], [], False),
+        ([{"is": "a name or topic"}, {"word": "abgeschmettert"}], [], False),
         ([{"is": "a name or topic"}, {"word": "Keller"}], ["A-2"], False),
     ],
 )
 def test_a_word_that_no_claim_has_is_put_to_the_model_again(ask, replies, rows, noted):
-    answer = ask("refused claims", {"show": "list", "only": ["refused"]}, *replies)
+    answer = ask("spurned claims", {"show": "list", "only": ["spurned"]}, *replies)
     assert (first_column(answer), "did not use" in answer) == (rows, noted)
 
 
@@ -78,11 +78,32 @@ def test_two_questions_for_one_tool_get_two_answers(ask):
 
 
 @pytest.mark.parametrize("small", [True, False])
-def test_only_a_small_model_is_spared_the_unlikely_tools(ask, model, small):
+def test_only_a_small_model_is_not_asked_for_a_plan_that_is_evident(ask, office, model, small):
     model.small = small
-    ask("How many claims are there in all?", {"show": "count"})
-    offered = model.prompts[0].schema["properties"]["tools"]["items"]["enum"]
-    assert ("draft_invoice" in offered) is not small
+    model.will_say(*([] if small else [CLAIMS]), {"show": "count"})
+    assert "claims: 2" in office.ask("How many claims are open?").answer
+
+
+def test_the_supervisor_is_told_that_a_number_is_a_claims(ask, model):
+    ask("show me a-2", {"show": "list", "only": ["a-2"], "limit": "2"})
+    assert model.prompts[0].text == "show me claim a-2"
+
+
+@pytest.mark.parametrize(
+    ("request_", "marks", "rows"),
+    [
+        ("Märzschäden", {}, ["A-2", "A-1"]),
+        ("Hagelschäden für die Sitzung am Freitag", {"only": ["Hagelschäden"]}, ["A-4", "A-1"]),
+        ("I'm standing in today. Which claims are rejected?", {}, ["A-2"]),
+        ("claims without the ones below 200 euros", {}, ["A-3", "A-2"]),
+        ("list the claims but drop the rejected ones", {}, ["A-4", "A-3", "A-1"]),
+        ("hailstorm claims", {"only": ["hailstorm"]}, ["A-4", "A-1"]),
+        ("claims that ended up rejected", {"only": ["ended up rejected"]}, ["A-2"]),
+        ("Which claim has the highest estimate?", {"sort": "highest"}, ["A-3"]),
+    ],
+)
+def test_words_around_the_question_select_nothing(ask, request_, marks, rows):
+    assert first_column(ask(request_, {"show": "list", **marks})) == rows
 
 
 def test_a_small_models_doubtful_plan_is_put_to_it_again_with_similar_requests(ask, office, model):

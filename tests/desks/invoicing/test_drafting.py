@@ -170,3 +170,44 @@ def test_an_approved_card_cannot_be_revised_by_chat(office, model):
     answer = office.ask(REQUEST)
     office.proposals.approve(answer.proposals[0].id, revision=1)
     assert "keinen offenen Entwurf" in office.ask("Mach 3 Tage daraus", answer.conversation).answer
+
+
+@pytest.mark.parametrize(
+    ("request_", "to", "buyer"),
+    [
+        ("Invoice muller gmbh", "muller gmbh", "Müller GmbH"),
+        ("Invoice Müller in Bonn", "Müller", "Müller Bau KG"),
+    ],
+)
+def test_a_customer_is_found_without_umlauts_or_by_the_town(office, model, request_, to, buyer):
+    model.will_say(NEW, marks(to, "2 days", "training"), SOUND)
+    [card] = office.ask(f"{request_} for 2 days training at 800 euros").proposals
+    assert card.payload["buyer"]["name"] == buyer
+
+
+@pytest.mark.parametrize(
+    ("terms", "expected"),
+    [
+        ("PO number 41-2077", {"order_number": "41-2077"}),
+        ("net 30", {"due_in_days": 30}),
+        ("less 10%", {"discount_percent": "10"}),
+        ("VAT already included", {"prices_are_gross": True}),
+    ],
+)
+def test_terms_that_the_model_passed_over_are_read_by_code(office, model, terms, expected):
+    model.will_say(NEW, marks(quantity="2 days", item="training"), SOUND)
+    [card] = office.ask(f"Bill Müller GmbH 2 days training at 800 euros, {terms}").proposals
+    assert ({key: card.draft[key] for key in expected}, rules(card)) == (expected, set())
+
+
+def test_vat_that_may_or_may_not_be_in_the_price_is_a_warning(office, model):
+    model.will_say(NEW, marks(), SOUND)
+    [card] = office.ask(f"{REQUEST}, denk an die Steuer").proposals
+    assert rules(card) == {"prices-as-net"}
+
+
+def test_a_line_that_the_model_repeats_or_embellishes_is_billed_once_as_written(office, model):
+    line = {"quantity": "2 Tage", "item": "Intensive Schulung", "price": "800"}
+    model.will_say(NEW, marks(lines=[line, line]), SOUND)
+    [card] = office.ask(f"{REQUEST}, und danke").proposals
+    assert [line["description"] for line in card.payload["lines"]] == ["Schulung"]

@@ -119,7 +119,14 @@ class UpdateClaim(_ClaimAction[ClaimChange, ChangedClaim]):
         after = replace(before, **_after(payload))
         yield ran("claim-changes", _something_changes(payload))
         yield ran("claim-details", checks.details(ctx, db, after, set(payload.changes)))
-        yield ran("claim-indicators", indicators.of(db, after))
+        found = list(indicators.of(db, after))
+        decides = after.status != before.status and after.status not in records.open_statuses(db)
+        costs = payload.changes.keys() & {"paid", "estimated_cost"}
+        if not (decides or costs or payload.documents):
+            # What was known before is no reason to doubt a note or a new handler.
+            known = list(indicators.of(db, before))
+            found = [replace(each, severity="info") if each in known else each for each in found]
+        yield ran("claim-indicators", found)
 
     def stakes(self, ctx: Context, db: Db, payload: ChangedClaim) -> Iterator[Stakes]:
         """A new status, such as a release for payment, concerns all of the claim's amounts."""

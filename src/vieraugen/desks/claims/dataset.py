@@ -28,6 +28,10 @@ def claims_dataset(ctx: Context, db: Db) -> Dataset:
         if status.casefold() not in ("offen", "open")
     ]
     open_ = Choice(tuple(records.open_statuses(db)), _words("open"))
+    closed = tuple(choice.values[0] for choice in statuses if choice.values[0] not in open_.values)
+    taken = {word.casefold() for choice in statuses for word in choice.words}
+    if closed and (unused := tuple(word for word in _words("closed") if word not in taken)):
+        statuses.append(Choice(closed, unused))
     own = [
         Field(
             field.name,

@@ -88,6 +88,8 @@ def _listed(request: str) -> list[str]:
     first, *others = re.split(r",? (?:oder|or) |, ", listing)
     if not (others and re.search(r" (?:oder|or) ", listing)):
         return []
+    if others[1:] and re.match(r"(?i)was|welche|what|which", first):
+        return others
     return [" ".join(first.split()[-len(others[0].split()) :]), *others]
 
 

@@ -49,8 +49,9 @@ def match(db: Db, written_name: str) -> Match:
         return Match()
     having = _having(db, [[word] for word in name.words])
     having = having or _having(db, [_with_umlauts(word) for word in name.words])
-    if len(having) == 1 and _is_short_for(name, Name.read(having[0].name)):
-        return Match(having[0])
+    fitting = [contact for contact in having if _is_short_for(name, Name.read(contact.name))]
+    if len(fitting) == 1 and (name.legal_form or len(having) == 1):
+        return Match(fitting[0])
     return Match(candidates=_closest(name, having or _resembling(db, name)))
 
 

@@ -16,12 +16,13 @@ _FRAME = re.compile(
 def tidied(written: str, *sources: str) -> str:
     """A small model adds a greeting and a close, even when told not to, and a detail of its own.
 
-    A later sentence goes if it has a figure, once the earlier ones have all that the request has.
+    A later sentence goes if it has a gap to fill, or a figure after all of the request's own.
     """
     sentences = _SENTENCE_END.split(_FRAME.sub("", written).strip())
     text = sentences[0]
     for sentence in sentences[1:]:
         all_said = re.search(r"\d", text) and not any(unfounded_figures(sources[0], text))
-        if not (all_said and any(unfounded_figures(sentence, *sources))):
+        made_up = all_said and any(unfounded_figures(sentence, *sources))
+        if not (made_up or ("[" in sentence and "[" not in sources[0])):
             text += sentence
     return text[:1].upper() + text[1:]

@@ -11,7 +11,9 @@ from vieraugen.texts import join
 _CALENDAR = {"month": "Monat month monatlich monthly", "year": "Jahr year jährlich yearly"}
 _AFTER_A_CUE = re.compile(
     r"(?i)(?<!sortiert )(?<!sorted )(?<!ordered )"
-    r"\b(?:(?P<sure>je|pro|per)|nach|by|each|jede[mnrs]?) (?:de[mnr] |the )?(?P<word>[^\W\d]+)"
+    r"\b(?:(?P<sure>je|pro|per)|nach|by|each|jede[mnrs]?) (?:de[mnr] |the )?"
+    # "Je gestellt" means "ever".
+    r"(?!(?-i:ge\w+(?:t|en))\b)(?P<word>[^\W\d]+)"
     r"|\b(?P<period>monatlich|monthly|jährlich|yearly)"
 )
 _COMPARES = re.compile(r"(?i)\b(?:we[rm]|welche[mnrs]?|whom?|which|verteil|break ?down|distribut)")

@@ -50,7 +50,9 @@ _DELETION = re.compile(r"(?i)\b(?:lösche?n?|delete|erase|purge)\b")
 _POINTER = re.compile(
     r"\b(?:davon|darunter|daraus|darüber|deren|those|these|them|they|their|"
     r"same (?:for|but|thing|with|question)|dasselbe|das gleiche|likewise)\b"
-    r"|\b(?:die|das|diese|that)(?:\W*$| (?:zusammen|insgesamt|alle|im|in|on)\b)",
+    r"|\b(?:die|das|dies|diese|that|this|it)"
+    r"(?:\W*$|(?: jetzt| bitte| noch| mal)* (?:zusammen|insgesamt|alles?|ganze|im|in|into|on|"
+    r"als|as|to excel|nach excel|list|liste|selection|auswahl)\b)",
     re.I,
 )
 _PRONOUN = re.compile(r"\b(?:sie|die|ihn|den|it|one|ones)\b|^(?i:und|and|\w+ about)\b")
@@ -65,6 +67,8 @@ _AHEAD = re.compile(
     r"(?is)^(?!.*\b(?:war|waren|wurden?|seit|fell|was(?= due)|were|since)\b)"
     r".*\b(?:fällig|due\b(?! to)|wiedervorlage|follow.?up|gültig|valid|expir)"
 )
+_OPPOSITE: dict[Test, Test] = {"over": "at_most", "under": "at_least"}
+_OPPOSITE |= {opposite: test for test, opposite in _OPPOSITE.items()}
 _LONGEST_QUOTE = 4
 
 
@@ -103,7 +107,7 @@ class Reading:
         groupings = self._groupings
         forms = possible_forms(
             self.text,
-            rows=self._words.name_the_rows,
+            rows=self._words.name_the_rows or bounded,
             measure=not bounded and any(m.field.kind in _NUMERIC for m in self._mentions.fields),
             grouped=bool(groupings.stated or groupings.offered),
         )
@@ -149,7 +153,10 @@ class Reading:
             usual = self._dataset.date if bound.is_date else self._dataset.amount
             measures = [m for m in measures if m is not named]
             name = named.field.name if named else usual
-            ranges.append(Filter(field=name, test=bound.test, values=(bound.value,)))
+            alone = sum(other.is_date == bound.is_date for other in bounds) == 1
+            dropped = alone and self._words.negated(bound.span)
+            test = _OPPOSITE[bound.test] if dropped else bound.test
+            ranges.append(Filter(field=name, test=test, values=(bound.value,)))
         spans = [bound.span for bound in bounds]
         for deadline, word in self._deadlines(ranges):
             ranges.append(deadline)

@@ -29,13 +29,16 @@ _IDLE = (
     "aktuell derzeit bisher frau herr herrn firma geld us we me my is are was were have has do did "
     "any there please show currently now so far mr mrs ms s t haven hasn isn aren money to on ones "
     "been be being had full fully completely yet vollständig komplett ganz eigentlich denn "
-    "momentan value worth total sum average size wert summe gesamtsumme gesamtwert höhe volumen"
+    "momentan value worth total sum average size wert summe gesamtsumme gesamtwert höhe volumen "
+    "new neu neue neuen liegen liegt stehen steht everything anything alles etwas sämtliche "
+    "as als into would like da"
 )
 _INTRODUCED = re.compile(
     r"(?i)\b(?:in|aus|von|bei|für|an|mit|wegen|und|oder|from|for|of|to|with|at|and|or) "
     r"(?:(?:de[mnr]|die|the|frau|herrn?|mrs?|ms|firma)\.? )*(?=(?P<name>[^\W\d]{4,}))"
 )
 _MOST_INTRODUCED = 5
+_TERSE = 4
 _WORD = re.compile(r"[^\W_]{1,40}")
 _JOINT = r"(?:,? (?:und|oder|and|or) |, )"
 _NEXT_IN_LIST = re.compile(rf"(?i)\S*{_JOINT}(?:(?:in|aus|an|von|for|from|to) )?")
@@ -57,7 +60,10 @@ class SearchWords:
         """The "Bonn" of "aus Bonn" and the "Hagel" of "Hagelschäden" select, if rows have them."""
         named = [found.span("name") for found in _INTRODUCED.finditer(self._text)]
         named += [w.span() for w in _WORD.finditer(self._text) if self._sought(w.span()) != w[0]]
-        for name in named[:_MOST_INTRODUCED]:
+        # A terse request has no prepositions.
+        words = list(_WORD.finditer(self._text))
+        named += [w.span() for w in words[1:] if len(words) <= _TERSE and len(w[0]) > _TERSE]
+        for name in list(dict.fromkeys(named))[:_MOST_INTRODUCED]:
             span = self._unexplained(name, taken)
             if span and has_rows(db, self._dataset, containing(self._sought(span))):
                 yield span

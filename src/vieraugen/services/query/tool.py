@@ -19,13 +19,15 @@ from vieraugen.services.query.dataset import Dataset
 from vieraugen.services.query.forms import asks_for_a_form
 from vieraugen.services.query.mentions import stems
 from vieraugen.services.query.presenting import present
-from vieraugen.services.query.query import Query, containing, has_rows, run
+from vieraugen.services.query.query import Filter, Query, containing, has_rows, run
 from vieraugen.services.query.reading import Reading
 from vieraugen.store.database import Db
 from vieraugen.texts import say
 
 Opener = Callable[[Context, Db], Dataset]
-_FROM = re.compile(r"(?i)\b(?:from|vo[nm]|bei) (?:de[mr] |the )?(?:firma )?([^\W\d]{4,})")
+_FROM = re.compile(
+    r"(?i)\b(?:from|vo[nm]|bei|uns|did|has) (?:de[mr] |die |the )?(?:firma )?([^\W\d]{4,})"
+)
 
 
 class QueryTool(Tool):
@@ -78,10 +80,11 @@ class QueryTool(Tool):
         marks: dict[str, Any] = readable(refined.best)
         if marks["show"] == "cannot":
             raise Refused(say("query.cannot", rows=dataset.title))
-        query, passed_over = await unknown.clarified(turn, dataset, reading.query(marks))
+        query, quotes = reading.query(marks), marks.get("only", ())
+        query, passed_over = await unknown.clarified(turn, dataset, query, quotes)
         if earlier and (turn.continues or reading.points_back):
             keep_show = marks["show"] == "same" or not asks_for_a_form(turn.request)
-            query = _narrowed(earlier, query, keep_show)
+            query = _narrowed(dataset, earlier, query, keep_show)
         result = await turn.read(lambda db: run(db, dataset, query))
         answer = []
         whether = reading.asks_whether or unknown.names_one_row(dataset, query.filters)
@@ -108,8 +111,8 @@ class QueryTool(Tool):
 
     def _from_a_sender(self, ctx: Context, db: Db, request: str) -> int | None:
         """The related dataset of things received, if only it knows whom they are asked for from."""
-        if sender := _FROM.search(request):
-            named = containing(sender[1])
+        for sender in _FROM.findall(request)[:3]:
+            named = containing(sender)
             for index, (_, opener) in enumerate(self._related):
                 if (related := opener(ctx, db)).received and has_rows(db, related, named):
                     return None if has_rows(db, self.dataset(ctx, db), named) else index
@@ -128,15 +131,23 @@ def _in_any_state(dataset: Dataset, query: Query) -> Query | None:
     return Query(filters=kept) if named and kept != query.filters else None
 
 
-def _narrowed(earlier: Query, change: Query, keep_show: bool) -> Query:
+def _subject(dataset: Dataset, filter_: Filter) -> str:
+    """A search for part of a customer's name is about the customer."""
+    sought = filter_.values[0].casefold() if filter_.test == "contains" else "\n"
+    holders = (f.name for f in dataset.fields if any(sought in v.casefold() for v in f.known))
+    return next(holders, filter_.field)
+
+
+def _narrowed(dataset: Dataset, earlier: Query, change: Query, keep_show: bool) -> Query:
     """A follow-up replaces what it speaks of, and keeps the rest."""
-    replaced = {filter_.field for filter_ in change.filters}
+    replaced = {name for f in change.filters for name in (f.field, _subject(dataset, f))}
+    kept = (f for f in earlier.filters if not {f.field, _subject(dataset, f)} & replaced)
     same_form = keep_show or change.show == earlier.show
     return Query(
         show=earlier.show if keep_show else change.show,
         of=change.of or earlier.of,
         per=change.per or (earlier.per if same_form else None),
-        filters=(*(f for f in earlier.filters if f.field not in replaced), *change.filters),
+        filters=(*kept, *change.filters),
         sort=change.sort or earlier.sort,
         limit=change.limit or (None if change.per or change.show == "count" else earlier.limit),
     )

@@ -33,16 +33,22 @@ def prompts() -> list[Prompt]:
     ]
 
 
-async def clarified(turn: Turn, dataset: Dataset, query: Query) -> tuple[Query, str]:
-    """The query with such words read as a status, translated or left out; and those left out."""
+async def clarified(
+    turn: Turn, dataset: Dataset, query: Query, quotes: Iterable[str]
+) -> tuple[Query, str]:
+    """The query with such words read as a status, translated or left out; and those left out.
+
+    A word is a status only if the model has singled it out in one of its `quotes`.
+    """
     found, unknown = await turn.read(lambda db: _sorted_out(db, dataset, query))
     sought = " ".join(value for each in unknown for value in each.values)
     if not unknown or names_one_row(dataset, found):
         return query.model_copy(update={"filters": tuple(found)}), sought
+    alone = sought in (" ".join(filterfalse(is_idle, quote.split())) for quote in quotes)
     states = {
         choice.words[0]: Filter(field=field.name, test="is", values=choice.values)
         for field in [field for field in dataset.fields if field.choices][:1]
-        if all(each.field != field.name for each in found)
+        if (alone or not found) and all(each.field != field.name for each in found)
         for choice in field.choices
         if choice.values
     }

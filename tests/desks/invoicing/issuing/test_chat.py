@@ -50,6 +50,13 @@ def test_a_credit_is_spread_over_the_invoices_rates(office, model):
     assert [share["net"] for share in card.payload["vat"]] == ["10.00", "10.00"]
 
 
+def test_a_credit_that_is_called_net_gets_vat_on_top(office, model):
+    issue(office, line("100"))
+    reply = {"do": "credit", "number": "1", "amount": "20"}
+    [card] = ask(office, model, "Schreib 20 € netto zur Rechnung 1 gut", reply).proposals
+    assert card.payload["amount_due"] == "23.80"
+
+
 def test_an_accepted_offer_becomes_an_invoice(office, model):
     approve(office, office.proposals.create("offer.issue", draft()))
     reply = {"do": "accept", "customer": "Müller"}

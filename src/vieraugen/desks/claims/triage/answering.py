@@ -12,7 +12,6 @@ from vieraugen.core.tools import Outcome, Tool, announce
 from vieraugen.core.turn import Turn, readable
 from vieraugen.desks.claims.triage import sorting
 from vieraugen.desks.claims.triage.selection import (
-    RECENT_MAILS,
     Selection,
     closest,
     last_shown,
@@ -20,6 +19,7 @@ from vieraugen.desks.claims.triage.selection import (
     sender_and_topic,
     sender_named,
     stated,
+    subject_named,
 )
 from vieraugen.models import Prompt
 from vieraugen.models.schemas import record, words
@@ -29,7 +29,6 @@ from vieraugen.services.mail.drafts import framed
 from vieraugen.services.mail.mailbox import Mail
 from vieraugen.services.mail.sentences import tidied
 from vieraugen.services.query.mentions import names_an_extreme
-from vieraugen.store.database import Db
 from vieraugen.texts import say
 
 _SEND = "mail.send"
@@ -69,26 +68,20 @@ class AnswerMail(Tool):
 
 async def _mail_meant(turn: Turn) -> Mail | None:
     """The latest that fits; where the request names none, the one that was just shown."""
-    opening = " ".join(_CONTENT.split(line)[0] for line in turn.request.splitlines())
+    lines = re.sub(r"(?i)^(?:re|aw): ", "Re ", turn.request).splitlines()
+    opening = " ".join(_CONTENT.split(line)[0] for line in lines)
     schema = record(optional=sender_and_topic(opening))
     prompt = replace(prompt_from("address"), text=turn.request, schema=schema)
     named = readable((await turn.refined(prompt)).best) if schema["properties"] else {}
     person, about = (stated(named, key) for key in ("person", "about"))
     person = person or await turn.read(lambda db: sender_named(db, opening))
-    about = about or ("" if person else await turn.read(lambda db: _subject_named(db, opening)))
+    about = about or ("" if person else await turn.read(lambda db: subject_named(db, opening)))
     shown = None if person or about else last_shown(turn)
     if not (person or about or shown or names_an_extreme(turn.request)):
         return None
     wanted = Selection(person=person, about="" if person else about, mail_id=shown)
     selection = await closest(turn, wanted)
     return await turn.read(lambda db: selection.find(db, 1)[0][0])
-
-
-def _subject_named(db: Db, opening: str) -> str:
-    """A capitalised word that only one recent subject has."""
-    subjects = [mail.subject.split() for mail in mailbox.newest(db, limit=RECENT_MAILS)]
-    said = re.findall(r"(?<= )[A-ZÄÖÜ]\w{5,}", opening)
-    return next((word for word in said if sum(word in words for words in subjects) == 1), "")
 
 
 def _times_in(text: str) -> list[str]:

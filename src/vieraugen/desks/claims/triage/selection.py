@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from itertools import filterfalse
 
 import sqlalchemy as sa
 
@@ -16,6 +17,7 @@ from vieraugen.models import Prompt
 from vieraugen.models.schemas import Schema, one_of, record
 from vieraugen.services.figures import find_figures, without_identifiers
 from vieraugen.services.mail import mailbox
+from vieraugen.services.mail.addresses import addresses_in
 from vieraugen.services.mail.mailbox import Mail, mails
 from vieraugen.services.periods import find_periods
 from vieraugen.services.query.mentions import names_an_extreme
@@ -44,6 +46,7 @@ _INTRODUCES = (
     r"from|about|on|to|regarding|with|for|by|the|did|has|does|mrs?|ms|mentioning|answer)\W+"
 )
 _OFFERED = 8
+_SHORT = 5
 
 
 @dataclass(frozen=True)
@@ -116,8 +119,12 @@ async def selection_for(turn: Turn) -> Selection:
     prompt = replace(prompt_from("select"), text=turn.request, schema=schema)
     reply = readable((await turn.refined(prompt)).best)
     person, about = (stated(reply, key) for key in ("person", "about"))
-    if not (person or about):
-        person = await turn.read(lambda db: sender_named(db, rest))
+    # With no name to quote, or none that it can see, the model quotes one word twice.
+    if person == about and (sender := await turn.read(lambda db: sender_named(db, rest))):
+        person, about = sender, ""
+    person = next(iter(addresses_in(rest)), person)
+    about = "" if about in person else about
+    about = about or ("" if person else await turn.read(lambda db: subject_named(db, rest)))
     points_back = last and _POINTER.search(rest) and not (about or names_an_extreme(rest))
     if (reply["which"] == "same" or points_back) and not person:
         return Selection(mail_id=last)
@@ -142,10 +149,18 @@ def sender_and_topic(request: str) -> dict[str, Schema]:
 def sender_named(db: Db, text: str) -> str:
     """A word of a recent sender's name, however the text writes it."""
     said = {word for word in re.findall(r"\w{4,}", text.casefold()) if not _NO_TOPIC.search(word)}
+    said |= {word.removesuffix("s") for word in said}
     names = (mail.sender_name.casefold() for mail in mailbox.newest(db, limit=RECENT_MAILS))
     known = (word for name in names for word in re.findall(r"\w+", name) if word in said)
     described = _WHOSE_MAIL.search(text)
     return next(known, described[1] if described else "")
+
+
+def subject_named(db: Db, text: str) -> str:
+    """A capitalised word that only one recent subject has."""
+    subjects = [mail.subject.split() for mail in mailbox.newest(db, limit=RECENT_MAILS)]
+    said = filterfalse(_NO_TOPIC.search, re.findall(r"(?<= )[A-ZÄÖÜ]\w{5,}", text))
+    return next((word for word in said if sum(word in words for words in subjects) == 1), "")
 
 
 async def closest(turn: Turn, wanted: Selection) -> Selection:
@@ -159,6 +174,11 @@ async def closest(turn: Turn, wanted: Selection) -> Selection:
     readings = [wanted, *([] if titled else [replace(wanted, person="", about=sought)])]
     readings += [replace(wanted, about="")] if wanted.person and wanted.which != "all" else []
     readings += [replace(wanted, since=None, until=None)] if wanted.about else []
+    readings += (
+        [replace(wanted, person="")] if not titled and re.search(r"\d", wanted.about) else []
+    )
+    telling = (word for word in wanted.about.split() if len(word) > _SHORT and not is_idle(word))
+    readings += [replace(wanted, about=word) for word in telling]
     for reading in readings:
         if await turn.read(reading.count_in):
             return reading

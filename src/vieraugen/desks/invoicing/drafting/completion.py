@@ -4,16 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from vieraugen.desks.invoicing.drafting.marks import NAMED, Marks, invented, offered_terms
+from vieraugen.desks.invoicing.drafting.marks import MORE, NAMED, Marks, invented, offered_terms
 from vieraugen.desks.invoicing.drafting.wording import DISCOUNT, SKONTO, Wording
 
+_TIMES = re.compile(r"(?i)(?<![^\W\d])(?:x|mal)(?![^\W\d])|[×*]")
 _VAT = r"mwst|ust|vat|tax|\w*steuer"
 _WITHIN = r"innerhalb(?: von)?|binnen|within|in|\w*ziel(?: von)?|\w*frist|net|terms?|due"
 _DUE = r"(?:zahlbar|fällig|due|payable)(?: (?:bis(?: zum)?|am|zum|by|on))?"
 # A small model likes to make a line of what is a term of the whole invoice.
 _TERM = re.compile(
     rf"(?:[\W\d]|\b(?:{DISCOUNT}|{SKONTO}|{_VAT}|{'|'.join(NAMED)}|zahlung(?:sziel)?|zahlbar|"
-    r"payment|payable|rechnung|angebot|invoice|offer|quote|bill|order|number|bestell\w*|po|pls|bitte|"
+    r"payment|payable|rechnung|angebot|invoice|offer|quote|bill|knock|order|number|bestell\w*|po|pls|bitte|"
     r"netto|brutto|net|days|tagen?|terms|bei|inkl|zzgl|plus)\b)+",
     re.IGNORECASE,
 )
@@ -21,8 +22,11 @@ _TERM = re.compile(
 
 def completed_change(wording: Wording, marks: Marks) -> Marks:
     """Asked for something else, a small model adds the line that it sees once more."""
+    adds = MORE.search(wording.text)
     added = [
-        m for m in marks.get("add", ()) if m["price"] or not any(invented(wording, [m["item"]]))
+        line
+        for line in marks.get("add", ())
+        if line["price"] or (adds and not any(invented(wording, [line["item"]])))
     ]
     whole = dict(completed(wording, {**marks, "lines": added}))
     whole["add"] = whole.pop("lines")
@@ -69,8 +73,11 @@ def _mended(wording: Wording, line: Marks) -> Marks:
     item = " ".join(said) if any(len(word) > 3 for word in said) else line["item"]
     figure = wording.prices.get(line["price"])
     if figure and line["price"] == line["quantity"] != "1" and wording.once(line["price"]):
-        counts = wording.quantity_before(item) == line["quantity"]
-        line = {**line, **({"price": ""} if counts else {"quantity": "1"})}
+        times = _TIMES.search(wording.text, max(figure.start - 5, 0), figure.end + 5)
+        if times or wording.quantity_before(item) == line["quantity"]:
+            line = {**line, "price": ""}
+        elif any(other.value % 1 for other in wording.prices.values()) or wording.says_in_all:
+            line = {**line, "quantity": "1"}
     return {**line, "item": item}
 
 
@@ -99,7 +106,7 @@ def _distinct(wording: Wording, lines: Sequence[Marks]) -> list[Marks]:
 
 def _priced(wording: Wording, lines: list[Marks], marks: Marks) -> list[Marks]:
     """The only line has the only price."""
-    if len(lines) != 1 or lines[0]["price"]:
+    if len(lines) != 1 or lines[0]["price"] or re.search(DISCOUNT, wording.text, re.IGNORECASE):
         return lines
     used = " ".join(value for value in (*marks.values(), *lines[0].values()) if type(value) is str)
     left = [quote for quote in wording.prices if quote not in used.split()]

@@ -12,8 +12,10 @@ from vieraugen.desks.invoicing.drafting.wording import Wording
 from vieraugen.errors import BadReply
 from vieraugen.models import Prompt
 from vieraugen.models.schemas import one_of, record
+from vieraugen.services import contacts
 from vieraugen.texts import say
 
+_OTHER_FIRM = re.compile(r"\b(?:GmbH|AG|KG|UG|Ltd|Inc|Herrn?|Frau|Mrs?|Ms)\b")
 _FAULTS = ("customer", "quantity", "price", "missing line")
 
 
@@ -37,6 +39,14 @@ async def criticise(turn: Turn, wording: Wording, marks: Marks) -> list[Finding]
         return [Finding("critic", "warning", error.text)]
     if fault == "none" or (fault in ("quantity", "price") and _figures_in_place(wording, marks)):
         return []
+    if fault == "customer":
+        only = await turn.read(lambda db: contacts.only_mention(db, turn.request))
+        if (
+            only
+            and only.casefold() == marks["to"].casefold()
+            and not _OTHER_FIRM.search(turn.request.replace(only, ""))
+        ):
+            return []
     return [Finding.error("critic", "lines", part=say(f"critic.{fault.replace(' ', '_')}"))]
 
 
@@ -52,6 +62,8 @@ def _figures_in_place(wording: Wording, marks: Marks) -> bool:
         is_price = wording.prices[price].currency or wording.is_per_unit(price)
         if not (quantity == "1" or wording.quantities[quantity].unit or is_price):
             return False
+        if len(marks["lines"]) == 1:
+            return True
         quotes = (line["item"], price, *([] if quantity == "1" else [quantity]))
         found = (re.search(rf"(?i)(?<!\d){re.escape(q)}(?!\d)", wording.text) for q in quotes)
         places = [match.start() for match in found if match]

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from vieraugen.core.findings import Finding
+from vieraugen.core.prompts import quotes
 from vieraugen.desks.invoicing.drafting.wording import DISCOUNT, SKONTO, Wording
 from vieraugen.models.schemas import BOOLEAN, Schema, one_of, record, several, words
 from vieraugen.texts import money
@@ -15,6 +16,12 @@ _MOST_LINES = 20
 _DATED = r"(?<!leistungs)(?<!liefer)datum|datier|(?<!service )(?<!delivery )\bdated?\b(?! of [sd])"
 _RENAMED = re.compile(
     r"(?i)nenn|hei(?:ß|ss)|bezeichn|text|statt|nicht|call|name|descr|instead|not\b"
+)
+MORE = re.compile(
+    r"(?i)mehr|weitere|zusätz|noch|dazu|drauf|hinzu|erhöh|more|add|another|extra|plus|\+|increas"
+)
+_FEWER = re.compile(
+    r"(?i)weniger|\bab|weg|raus|streich|zurück|reduz|kürz|fewer|less|off|remov|drop|back|minus|reduc"
 )
 _PROSE = ("to", "item", "new_item", "order")
 # Terms of art that mean one setting, wherever they stand.
@@ -34,7 +41,7 @@ def _vat(wording: Wording) -> Schema:
     return one_of(rate for rate in wording.rates if rate not in reductions)
 
 
-def _line(wording: Wording) -> Schema:
+def _line(wording: Wording, quoting: bool = False) -> Schema:
     several_units = any(
         quantity.value != 1 and (quantity.unit or len(wording.prices) > 1)
         for quantity in wording.quantities.values()
@@ -45,7 +52,7 @@ def _line(wording: Wording) -> Schema:
     return record(
         {
             "quantity": one_of(wording.quantities),
-            "item": words(200),
+            "item": quotes(wording.text) if quoting else words(200),
             "price": one_of([*wording.prices, ""]),
         },
         {"price_is_total": BOOLEAN if in_doubt else one_of([]), "vat": _vat(wording)},
@@ -59,11 +66,13 @@ def offered_terms(wording: Wording) -> dict[str, Schema]:
         return one_of(choices if re.search(pattern, wording.text, re.IGNORECASE) else [])
 
     rates, days, periods = list(wording.rates), list(wording.days), list(wording.periods)
+    skonto = wording.rates_called(SKONTO)
+    numbers = wording.references or re.findall(r"[\w/-]*\d\w*", wording.text)
     return {
         "pay_within": if_said(r"zahl|fällig|ziel|frist|due|pay|term|\bnet\b", days),
-        "discount_percent": if_said(DISCOUNT, rates),
+        "discount_percent": if_said(DISCOUNT, [rate for rate in rates if rate not in skonto]),
         "discount_amount": if_said(
-            DISCOUNT, [] if wording.rates_called(DISCOUNT) else list(wording.prices)
+            DISCOUNT, [] if skonto or wording.rates_called(DISCOUNT) else list(wording.prices)
         ),
         "skonto_percent": if_said(SKONTO, rates),
         "skonto_within": if_said(SKONTO, days),
@@ -71,16 +80,15 @@ def offered_terms(wording: Wording) -> dict[str, Schema]:
         "supplied_until": one_of(periods if len(periods) > 1 else []),
         "dated": if_said(_DATED, periods),
         "due_on": if_said(r"fällig|zahlbar|due|pay", periods),
-        "order": if_said(
-            r"bestell|auftrag|order|\bPO\b", re.findall(r"[\w/-]*\d\w*", wording.text)
-        ),
+        "order": if_said(r"bestell|auftrag|order|\bPO\b", numbers),
     }
 
 
-def new_schema(wording: Wording) -> Schema:
+def new_schema(wording: Wording, quoting: bool = False) -> Schema:
+    """With `quoting`, an item can only be a few of the request's words in a row."""
     # Given room, a small model goes on making lines of the terms.
     most = max(len(wording.prices), 1 + len(_NEXT_ITEM.findall(wording.text)))
-    lines = several(_line(wording), min(most, _MOST_LINES), least=0)
+    lines = several(_line(wording, quoting), min(most, _MOST_LINES), least=0)
     return record({"to": words(120, shortest=0), "lines": lines}, offered_terms(wording))
 
 
@@ -93,8 +101,8 @@ def change_schema(wording: Wording, items: Sequence[str]) -> Schema:
         {"line": one_of(items)},
         {
             "quantity": quantity,
-            "more": quantity,
-            "fewer": quantity,
+            "more": quantity if MORE.search(wording.text) else one_of([]),
+            "fewer": quantity if _FEWER.search(wording.text) else one_of([]),
             "price": one_of(wording.prices),
             "vat": _vat(wording),
             "new_item": words(200) if _RENAMED.search(wording.text) else one_of([]),

@@ -103,14 +103,17 @@ class DraftSale(_Drafting):
         named = documents_named(turn.request)
         if named and self.name not in named:
             return Outcome(instead=named[0])
-        prompt = replace(self.prompts()[0], text=turn.request, schema=marks.new_schema(wording))
+        prompt = replace(self.prompts()[0], text=turn.request)
 
         async def draft(failed: Round[Marks] | None) -> Marks:
-            return completed(wording, await turn.fill(prompt, failed))
+            quoting = bool(failed and any(f.rule == "not-in-request" for f in failed.errors))
+            asked = replace(prompt, schema=marks.new_schema(wording, quoting))
+            return completed(wording, await turn.fill(asked, failed))
 
         async def critic(marked: Marks) -> list[Finding]:
             whole = marked["to"] and marked["lines"] and all(m["price"] for m in marked["lines"])
-            return await criticise(turn, wording, marked) if whole else []
+            named = whole and _grounded(wording, marked["to"])
+            return await criticise(turn, wording, marked) if named else []
 
         refined = await refine(
             draft,
@@ -195,7 +198,7 @@ def documents_named(request: str) -> list[str]:
 
 def _grounded(wording: Wording, name: str) -> str:
     """A customer whom the request does not name is no customer."""
-    return "" if any(marks.invented(wording, [name])) else name
+    return "" if name in wording.references or any(marks.invented(wording, [name])) else name
 
 
 def _checks(best: Round[Any], doubts: list[Finding], criticised: bool) -> tuple[Checked, ...]:

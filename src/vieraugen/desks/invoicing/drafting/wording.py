@@ -16,7 +16,8 @@ _NEXT_WORD = re.compile(r"[ -]?([^\W\d_]+[²³23]?)\b")
 _ONE = re.compile(r"\b(?:eine?[nmr]?|an?) (?:weitere[nr]? |more )?([^\W\d_]+)", re.IGNORECASE)
 _EACH_BEFORE = re.compile(
     r"(?:\b(?:je|jeweils|zu|à|á|a|at|x|mal|(?:je|pro|per) \w+|\w*satz|rate|"
-    r"(?:stück|einzel|stunden|tages)preis|unit (?:price|cost)|stundenlohn|ep)"
+    r"(?:stück|einzel|stunden|tages)preis|unit (?:price|cost)|stundenlohn|ep|"
+    r"(?<=, )(?:die |der |das )?(?:stunde|tag|stück)|each|apiece)"
     r""
     r"(?: von| of| is| ist| beträgt| liegt bei|:)?|[@×*])\s*$",
     re.IGNORECASE,
@@ -35,6 +36,7 @@ _CODE = re.compile(
 _COUNTS_THE_LINES = re.compile(
     r"(?i) (?:things|items|lines|positions|sachen|dinge|positionen|posten)\b(?![^:,.]*\d)"
 )
+_ARTICLE_NUMBER = re.compile(r"\b(?!EUR)[A-Z]{1,4}-\d{2,}(?:-\d+)*\b")
 _NET_DAYS = re.compile(r"(?i)(?<!\bat )(?<!\bof )(?<!\bfor )\bnet (\d\d?)\b(?![.,]\d| ?€| eur)")
 _IN_ALL = re.compile(
     r"(?i)\b(?:(?:ins)?gesamt\w*|zusammen|pauschal|festpreis|total|altogether|in all|all.in|flat|"
@@ -78,7 +80,7 @@ class Wording:
         on_top = self.gross or _ON_TOP.search(text)
         self.tax_in_doubt = not on_top and bool(re.search(rf"(?i)\b{_TAX}(?![ -]\w{{5}})", text))
         self.says_in_all = bool(_IN_ALL.search(text))
-        self._codes = _CODE.findall(text)
+        self._codes = list(dict.fromkeys([*_CODE.findall(text), *_ARTICLE_NUMBER.findall(text)]))
         for code in self._codes:
             text = text.replace(code, "§" * len(code))
         self._periods = find_periods(text, today, today + _AHEAD)
@@ -156,7 +158,8 @@ class Wording:
     def quantity_before(self, item: str) -> str | None:
         """The quantity that the request puts right in front of the item."""
         for quote in self.quantities:
-            phrase = rf"(?<![\w.,]){re.escape(quote)} (?:of |x )?{re.escape(item)}"
+            between = r"(?:\w+ (?:of|vo[nm]|de[rs]) |of |x )?(?:the )?"
+            phrase = rf"(?<![\w.,]){re.escape(quote)} {between}{re.escape(item)}"
             if re.search(phrase, self.text, re.IGNORECASE):
                 return quote
         return None

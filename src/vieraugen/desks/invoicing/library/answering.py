@@ -1,10 +1,13 @@
 """The chat tool: the model words an answer from a few passages, and code cites file and page."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
+from vieraugen.assistant.language import language_of
 from vieraugen.core.blocks import Block, Paragraph
 from vieraugen.core.findings import Finding
 from vieraugen.core.prompts import exchanges, prompts_beside
@@ -13,10 +16,10 @@ from vieraugen.core.turn import Turn
 from vieraugen.models import Prompt
 from vieraugen.models.schemas import one_of, record, words
 from vieraugen.services import search
-from vieraugen.services.figures import unfounded_figures
+from vieraugen.services.figures import find_figures, unfounded_figures
 from vieraugen.services.search import Hit
 from vieraugen.services.search.finding import LONGEST_QUERY
-from vieraugen.texts import say, verbatim
+from vieraugen.texts import Language, say, verbatim
 
 _PASSAGES = 3
 # Each passage costs the embedded model some four seconds, so a far weaker one is not shown to it.
@@ -65,8 +68,22 @@ class SearchDocuments(Tool):
         refined = await turn.refined(prompt, check)
         reply = refined.best.draft if refined.passed else None
         if reply and (cited := numbered.get(reply["source"])):
-            return [Paragraph(verbatim(reply["answer"])), _quoted(cited)]
+            answer = _with_exceptions(reply["answer"], cited, turn.ctx.language)
+            return [Paragraph(verbatim(answer)), _quoted(cited)]
         return [Paragraph(say("library.no_answer")), *map(_quoted, hits)]
+
+
+def _with_exceptions(answer: str, cited: Hit, language: Language) -> str:
+    """Across languages the model misses which of a rule's amounts applies, so all are given."""
+
+    def amounts(text: str) -> set[Decimal]:
+        return {figure.value for figure in find_figures(text, language) if figure.currency}
+
+    if language_of(cited.text, language) == language:
+        return answer
+    sentences = re.split(r"(?<=[^\W\d]{3}[.!?])\s+", cited.text)
+    whole = (" ".join(s.split()) for s in sentences if set() < amounts(answer) < amounts(s))
+    return next(whole, answer)
 
 
 def _nothing() -> Paragraph:

@@ -8,7 +8,14 @@ from vieraugen.core.blocks import Block, Paragraph
 from vieraugen.core.tools import Outcome
 from vieraugen.core.turn import Turn
 from vieraugen.desks.invoicing.contacts.actions import as_table, facts
-from vieraugen.desks.invoicing.contacts.chat.reading import Marks, ReadingTool, names, whole_name
+from vieraugen.desks.invoicing.contacts.chat.reading import (
+    Marks,
+    ReadingTool,
+    chosen_label,
+    names,
+    which_of,
+    whole_name,
+)
 from vieraugen.desks.invoicing.drafting.buyer import THEM, last_spoken_of
 from vieraugen.models.schemas import record
 from vieraugen.services import contacts
@@ -17,6 +24,7 @@ from vieraugen.store.database import Db
 from vieraugen.texts import say
 
 _LISTED = 25
+_SEVERAL = re.compile(r"(?i)\b(?:alle|all|liste?|kunden|kontakte|customers|contacts|such\w*)\b")
 
 
 class FindContact(ReadingTool):
@@ -31,11 +39,14 @@ class FindContact(ReadingTool):
         town = marks.get("town", "")
 
         def look_up(db: Db) -> Outcome:
+            if chosen := chosen_label(turn):
+                return _look_up(db, chosen, "")
             sought = _sought(db, turn.request, name, town)
             known = any(sought) and (sought[1] or contacts.match(db, sought[0]) != contacts.Match())
-            if not known and THEM.search(turn.request) and (last := last_spoken_of(db, turn)):
+            same = THEM.search(turn.request) or not (any(sought) or _SEVERAL.search(turn.request))
+            if not known and same and (last := last_spoken_of(db, turn)):
                 return _look_up(db, last.label, "")
-            return _look_up(db, *sought)
+            return _look_up(db, *sought, one=not _SEVERAL.search(turn.request))
 
         return await turn.read(look_up)
 
@@ -62,12 +73,14 @@ def _employer(name: str, found: contacts.Match) -> contacts.Contact | None:
     return firms[0] if len(firms) == len(found.candidates) == 1 else None
 
 
-def _look_up(db: Db, name: str, town: str) -> Outcome:
+def _look_up(db: Db, name: str, town: str, one: bool = False) -> Outcome:
     search = f"{name} {town}".strip()
     found = contacts.match_quoted(db, name) if name else contacts.Match()
     if contact := found.contact or _employer(name, found):
         title = Paragraph(say("contact.found", name=contact.name), link=contact.link)
         return Outcome([title, facts(contact)], notes={"contact": contact.id})
+    if one and found.candidates[1:]:
+        raise which_of(name, found)
     listed = list(found.candidates) or contacts.listing(db, search, _LISTED + 1)
     if not listed:
         text = say("contact.not_found", name=search) if search else say("contact.none_yet")

@@ -135,7 +135,8 @@ def _item(
             )
         return item
     if payer and contacts.match_quoted(db, payer) == contacts.Match():
-        payer = contacts.only_mention(db, turn.request.replace(payer, "")) or payer
+        a_name = None if payer.islower() and not turn.request.islower() else payer
+        payer = contacts.only_mention(db, turn.request.replace(payer, "")) or a_name
     contact = contact_meant(db, turn, payer)
     if contact is None:
         raise MustAsk(Question(say("payment.which_invoice")))

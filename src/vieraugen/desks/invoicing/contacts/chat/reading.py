@@ -32,7 +32,7 @@ _CONTENT = re.compile(r",? (?:dass|that) ")
 _NO_NAME = re.compile(
     r"\b(?:kunden?|kontakte?|ansprechpartner\w*|\w*adresse|anschrift|telefon\w*|rechnung|zahlung|"
     r"customers?|clients?|contacts?|address|phone|e-?mail|invoice|payment|"
-    r"vat|ust\w*|number|\w*nummer|details|terms|zahlungsziel)\b|\d{3}-|['’]s\b.|"
+    r"vat|ust\w*|number|\w*nummer|details|terms|their|deren|dessen|zahlungsziel)\b|\d{3}-|['’]s\b.|"
     r"\b(?:the|an?|to|for|from|about|and|vo[nm]|de[mnr]|die|das|für|mit|und)$",
     re.IGNORECASE,
 )
@@ -118,11 +118,20 @@ def whole_name(quote: str, request: str) -> str:
     return quote
 
 
+def which_of(name: str, found: contacts.Match) -> MustAsk:
+    choices = tuple(candidate.label for candidate in found.candidates)
+    return MustAsk(Question(say("contact.which", name=name), choices))
+
+
+def chosen_label(turn: Turn) -> str | None:
+    """The contact that the person has chosen, when we asked."""
+    return next(filter(_LABEL.search, reversed(turn.request.splitlines()[1:])), None)
+
+
 def contact_meant(db: Db, turn: Turn, quote: str | None) -> Contact | None:
     """The one that the person chose or named, or else the one last spoken of."""
-    for line in reversed(turn.request.splitlines()[1:]):
-        if _LABEL.search(line):
-            return contacts.resolve(db, line)
+    if chosen := chosen_label(turn):
+        return contacts.resolve(db, chosen)
     if quote and turn.request.startswith(quote) and not contacts.match(db, quote).contact:
         quote = _ORDER.sub("", quote)
     if not (quote := quote or contacts.only_mention(db, _CONTENT.split(turn.request)[0])):
@@ -130,8 +139,7 @@ def contact_meant(db: Db, turn: Turn, quote: str | None) -> Contact | None:
     name = whole_name(quote, turn.request)
     found = contacts.match_quoted(db, name, turn.request)
     if found.candidates:
-        choices = tuple(candidate.label for candidate in found.candidates)
-        raise MustAsk(Question(say("contact.which", name=name), choices))
+        raise which_of(name, found)
     if not found.contact:
         raise NotFound("contact.not_found", name=name)
     return found.contact

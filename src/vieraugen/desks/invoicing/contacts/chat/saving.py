@@ -45,6 +45,7 @@ _STREET = re.compile(
 _POSTCODE = re.compile(r"\b(?:\d{4,5}(?: [A-Z]{2})?|\d\d-\d{3}|[A-Z]{1,2}\d\w? \d[A-Z]{2})\b")
 _PHONE = re.compile(r"(?<![\w-])[+(]?\d[\d ()/.-]{4,}\d")
 _BEFORE_A_TOWN = r"(?:\d|[,:\n]|\b(?:in|aus|nach|ort|stadt|to|from|city|town|ist?))"
+_A_PERSON = r"ansprech|zuständig|herr|frau|z\. ?h|person|(?<!\ba )(?<!new )(?<!as )contact|attn"
 _WHOSE = r"\b(?:beim?|von|to|of|at)(?: de[mr]| the)?(?: kunden| firma)?"
 _NO_DETAIL = re.compile(r"[@:\n]|, ")
 _FILLER = re.compile(
@@ -106,7 +107,7 @@ def _offered(request: str) -> dict[str, Schema]:
     return {
         "name": one_of(quote for quote in name["enum"] if not _FILLER.fullmatch(quote)),
         "new_name": if_said(r"hei(?:ß|ss)|name|nenn|firmier|called", name),
-        "contact_person": if_said(r"ansprech|zuständig|herr|frau|z\. ?h|person|contact|attn", name),
+        "contact_person": if_said(_A_PERSON, name),
         "street": one_of(q for q in quotes(request)["enum"] if _STREET.fullmatch(q)),
         "postcode": one_of(_POSTCODE.findall(request)),
         "city": one_of(q for q in name["enum"] if _stands_like_a_town(q, request)),

@@ -13,12 +13,13 @@ from vieraugen.core.records import Record
 from vieraugen.core.tools import Outcome, Tool, announce
 from vieraugen.core.turn import Turn
 from vieraugen.desks.invoicing import invoices, recurring
+from vieraugen.desks.invoicing.drafting.tools import documents_named
 from vieraugen.desks.invoicing.drafts import CancelDraft, SaleDraft
 from vieraugen.desks.invoicing.issuing import redraft
 from vieraugen.desks.invoicing.issuing.chat import finding, reading
 from vieraugen.desks.invoicing.issuing.chat.finding import Mention, Unclear
 from vieraugen.desks.invoicing.issuing.schedules import RecurringDraft
-from vieraugen.errors import Refused
+from vieraugen.errors import NotFound, Refused
 from vieraugen.models import Prompt
 from vieraugen.models.schemas import one_of, record, words
 from vieraugen.services import contacts
@@ -79,6 +80,12 @@ class ActOnInvoice(Tool):
             )
         except Unclear as unclear:
             return Outcome(unclear.blocks, said)
+        except NotFound:
+            # Work that "can be billed now" need not have had an offer.
+            of_an_offer = numbers or "draft_offer" in documents_named(request)
+            if said["do"] == "accept" and not of_an_offer:
+                return Outcome(instead="draft_invoice")
+            raise
         blocks = announce(await turn.propose(action, draft, Origin()))
         if said["do"] == "correct":
             blocks.append(Paragraph(say("invoice.say_what_changes"), "quiet"))

@@ -67,7 +67,7 @@ def _divisions(request: str, phrasings: Phrasings) -> Iterator[tuple[float, bool
         # "in Bonn and Aachen" goes on with a list, and "find them and export them" with one plan.
         goes_on = (joint["word"] and parts[1][0].isupper()) or other[: len(one)] == one
         # Of two sentences, one often only gives the background.
-        background = (CANNOT,) in (one, other) or _POINTS_BACK.search(parts[1])
+        background = (CANNOT,) in (one, other) or bool(_POINTS_BACK.search(parts[1]))
         goes_on = goes_on or (joint[0] in (". ", "? ") and background)
         two_questions = joint["word"] and all(map(_QUESTION.match, parts)) and one != (CHAT,)
         yield distinct, bool(two_questions) or (distinct >= _DISTINCT and not goes_on), parts

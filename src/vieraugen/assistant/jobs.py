@@ -1,12 +1,11 @@
 """Where a message with two jobs divides. One job's words would mislead the other's tool."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
 
-from vieraugen.assistant.phrasings import Names, Phrasings
-from vieraugen.assistant.routing import CANNOT, CHAT, FOLLOW_UP
-from vieraugen.core.tools import Tool
+from vieraugen.assistant.routing import CANNOT, CHAT, FOLLOW_UP, Names, phrasings_of
+from vieraugen.core.desk import Registry
 
 _JOINT = re.compile(
     r"(?<=\S)(?:(?P<word>[,.;?]?(?: "
@@ -25,13 +24,12 @@ _MOST_JOINTS = 12
 _DISTINCT = 2.5
 
 
-def divided(
-    request: str, chosen: Names, tools: Mapping[str, Tool], phrasings: Phrasings
-) -> tuple[str, str] | None:
+def divided(request: str, chosen: Names, registry: Registry) -> tuple[str, str] | None:
     """Where the supervisor has named two jobs, or else the wording leaves no doubt of two.
 
     A tool with no example requests works on an earlier tool's result, and is no job of its own.
     """
+    tools = registry.tools
     jobs = [name for name in chosen if name not in tools or tools[name].requests]
     if len(jobs) > 2 or FOLLOW_UP in jobs:
         return None
@@ -40,7 +38,7 @@ def divided(
         return None
     found = [
         (distinct, parts)
-        for distinct, evident, parts in _divisions(request, phrasings)
+        for distinct, evident, parts in _divisions(request, registry)
         if named or evident
     ]
     return max(found)[1] if found else None
@@ -55,12 +53,12 @@ def _joints(request: str) -> list[re.Match[str]]:
     return list(islice(_JOINT.finditer(request), _MOST_JOINTS))
 
 
-def _divisions(request: str, phrasings: Phrasings) -> Iterator[tuple[float, bool, tuple[str, str]]]:
+def _divisions(request: str, registry: Registry) -> Iterator[tuple[float, bool, tuple[str, str]]]:
     for joint in _joints(request):
         parts = request[: joint.start()], request[joint.end() :]
         if joint[0] == ". " and _REPORTS.match(parts[0]):
             continue
-        first, second = map(phrasings.fit, parts)
+        first, second = map(phrasings_of(registry).fit, parts)
         one, other = next(iter(first)), next(iter(second))
         rivals = second[one], second[(FOLLOW_UP,)], second[(CHAT,)]
         distinct = min(first[one] - max(first[other], first[(CHAT,)]), second[other] - max(rivals))

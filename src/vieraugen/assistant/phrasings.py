@@ -16,7 +16,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-Names = tuple[str, ...]
+from vieraugen.assistant.routing import Names
+
 Vector = tuple[NDArray[np.intp], NDArray[np.float64]]
 _PIECE = 4
 # One for each pass of gradient descent. More passes only learn the phrasings by heart.
@@ -26,16 +27,13 @@ _STEP_SIZES = (4, 2)
 class Phrasings:
     def __init__(self, requests: Mapping[Names, Sequence[str]]) -> None:
         self._requests, self._plans = requests, sorted(requests)
-        labelled = [
-            (_pieces(text), plan)
-            for plan, names in enumerate(self._plans)
-            for text in requests[names]
-        ]
-        counts = Counter(piece for pieces, _ in labelled for piece in pieces)
+        labelled = [(t, plan) for plan, names in enumerate(self._plans) for t in requests[names]]
+        # Each text is cut up twice: all the pieces at once would take 25 MB.
+        counts = Counter(piece for text, _ in labelled for piece in _pieces(text))
         self._rows = {piece: row for row, piece in enumerate(counts)}
         self._rarity = 1 + np.log(len(labelled) / np.array(list(counts.values())))
         self._weights = np.zeros((len(counts), len(self._plans)))
-        vectors = [(self._vector(pieces), plan) for pieces, plan in labelled]
+        vectors = [(self._vector(_pieces(text)), plan) for text, plan in labelled]
         shuffle = random.Random(0).shuffle
         for step_size in _STEP_SIZES:
             shuffle(vectors)

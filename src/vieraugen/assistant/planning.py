@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 
 from vieraugen.assistant.jobs import divided, possible_parts
-from vieraugen.assistant.phrasings import Names
-from vieraugen.assistant.routing import CANNOT, FOLLOW_UP, Router, phrasings_of
+from vieraugen.assistant.routing import CANNOT, FOLLOW_UP, Names, Router
 from vieraugen.core.blocks import Question
 from vieraugen.core.desk import Registry
 from vieraugen.core.prompts import clipped, exchanges, prompts_beside
@@ -60,7 +59,7 @@ async def _jobs(turn: Turn, router: Router) -> dict[str, Names]:
     """The request, or each of its two parts, with the tools for it."""
     request, registry = turn.request, turn.ctx.registry
     chosen = await router.choose(request, possible_parts(request))
-    parts = divided(request, chosen, registry.tools, phrasings_of(registry))
+    parts = divided(request, chosen, registry)
     if not parts:
         return {request: await router.confirm(request, chosen)}
     jobs = {}

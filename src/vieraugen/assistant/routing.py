@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from vieraugen.assistant.phrasings import Names, Phrasings, phrasings_in
 from vieraugen.core.desk import Registry
 from vieraugen.core.prompts import clipped, exchanges, prompts_beside
 from vieraugen.core.runs import ToolUse
@@ -16,6 +16,10 @@ from vieraugen.core.turn import Turn, readable
 from vieraugen.models import Exchange, Prompt
 from vieraugen.models.schemas import one_of, record, several
 
+if TYPE_CHECKING:
+    from vieraugen.assistant.phrasings import Phrasings
+
+Names = tuple[str, ...]
 CHAT, CANNOT, FOLLOW_UP = "chat", "cannot", "follow_up"
 # How far behind the best fit a plan is, in log-odds. Right ones are seldom that far.
 _DOUBTFUL, _UNLIKELY, _FAR_OUT = 1.2, 2.3, 3.3
@@ -30,7 +34,10 @@ def listing(tools: Iterable[Tool]) -> str:
     return "\n".join(f"{cue}: {tool.description}" for cue, tool in by_cue(tools).items())
 
 
-def phrasings_of(registry: Registry) -> Phrasings:
+def phrasings_of(registry: Registry) -> "Phrasings":
+    """A hosted model needs them for few requests, and they load NumPy."""
+    from vieraugen.assistant.phrasings import phrasings_in
+
     files = (desk.phrasings for desk in registry.desks if desk.phrasings)
     return phrasings_in(Path(__file__).with_name("phrasings.toml"), *files)
 
@@ -66,7 +73,6 @@ class Router:
         self._records = records
         self._turn, self._registry, self._last = turn, turn.ctx.registry, last
         self._names = [*(tool.name for tool in tools), CHAT, CANNOT, *([FOLLOW_UP] if last else [])]
-        self._phrasings = phrasings_of(self._registry)
 
     async def choose(self, request: str, parts: Iterable[str] = ()) -> Names:
         """A small model is not offered what is unlikely for the request and for all its `parts`."""
@@ -91,8 +97,7 @@ class Router:
 
     async def confirm(self, request: str, chosen: Names) -> Names:
         """The choice; or in doubt a small model's next, once it has seen similar requests."""
-        fit = self.fit(request)
-        if not (self._turn.model.small and self.doubts(fit, chosen)):
+        if not (self._turn.model.small and self.doubts(fit := self.fit(request), chosen)):
             return chosen
         best, second = list(fit)[:2]
         # A tool that only takes follow-ups has no phrasings of its own.
@@ -103,14 +108,14 @@ class Router:
         similar = {
             text: names
             for names, count in rivals.items()
-            for text in reversed(self._phrasings.closest(request, names, count))
+            for text in reversed(phrasings_of(self._registry).closest(request, names, count))
         }
         offered = [name for names in rivals for name in names]
         shown = _examples(self._registry, similar)
         return await self._ask(request, offered, max(map(len, rivals)), shown)
 
     def fit(self, request: str) -> dict[Names, float]:
-        scores = self._phrasings.fit(self._explained(request))
+        scores = phrasings_of(self._registry).fit(self._explained(request))
         return {names: fit for names, fit in scores.items() if set(names) <= set(self._names)}
 
     def _explained(self, request: str) -> str:

@@ -25,6 +25,7 @@ from vieraugen.store.database import Db
 from vieraugen.texts import say
 
 Opener = Callable[[Context, Db], Dataset]
+Pointer = Callable[[Db, Turn], Filter | None]
 _FROM = re.compile(
     r"(?i)\b(?:from|vo[nm]|bei|uns|did|has) (?:de[mr] |die |the )?(?:firma )?([^\W\d]{4,})"
 )
@@ -34,7 +35,8 @@ class QueryTool(Tool):
     """Its recorded arguments are the `Query`, which a later tool can take from `turn.earlier`.
 
     `examples` map requests to their marks, with the keys that `prompts.toml` explains. A request
-    that has one of the words of a `related` dataset is about that one instead.
+    that has one of the words of a `related` dataset is about that one instead. `spoken_of` selects
+    the rows of whomever another tool has dealt with, for a request that only says "they".
     """
 
     def __init__(
@@ -48,8 +50,9 @@ class QueryTool(Tool):
         cue: str | None = None,
         general: bool = False,
         related: Sequence[tuple[Sequence[str], Opener]] = (),
+        spoken_of: Pointer = lambda db, turn: None,
     ) -> None:
-        self._related = related
+        self._related, self._spoken_of = related, spoken_of
         self.name, self.agent, self.description, self.requests = name, agent, description, requests
         self.dataset, self.cue, self.general, self._examples = dataset, cue, general, examples
 
@@ -82,7 +85,10 @@ class QueryTool(Tool):
             raise Refused(say("query.cannot", rows=dataset.title))
         query, quotes = reading.query(marks), marks.get("only", ())
         query, passed_over = await unknown.clarified(turn, dataset, query, quotes)
-        if earlier and (turn.continues or reading.points_back):
+        whose = None if about is not None else await turn.read(lambda db: self._spoken_of(db, turn))
+        if whose and not _names_somebody(dataset, query, whose.field):
+            query = query.model_copy(update={"filters": (*query.filters, whose)})
+        elif earlier and (turn.continues or reading.points_back):
             keep_show = marks["show"] == "same" or not asks_for_a_form(turn.request)
             query = _narrowed(dataset, earlier, query, keep_show)
         result = await turn.read(lambda db: run(db, dataset, query))
@@ -129,6 +135,11 @@ def _in_any_state(dataset: Dataset, query: Query) -> Query | None:
     kept = tuple(each for each in query.filters if each.field not in states)
     named = any(each.test in ("is", "contains") for each in kept)
     return Query(filters=kept) if named and kept != query.filters else None
+
+
+def _names_somebody(dataset: Dataset, query: Query, field: str) -> bool:
+    named = any(_subject(dataset, each) == field for each in query.filters)
+    return named or query.per == field or unknown.names_one_row(dataset, query.filters)
 
 
 def _subject(dataset: Dataset, filter_: Filter) -> str:

@@ -55,3 +55,10 @@ def test_suppliers_bills_are_listed_without_claiming_which_are_paid(cli, office,
     model.will_say({"tools": ["invoice_questions"]}, {"show": "list"})
     answer = office.ask("Which supplier bills are unpaid?").answer
     assert ("Wolkenwerk" in answer, "RE-" in answer, "is not kept" in answer) == (True, False, True)
+
+
+def test_they_are_the_customer_that_was_just_looked_up(ask, firm, model):
+    model.will_say({"tools": ["find_contact"]}, {"name": "Müller Bau AG"})
+    firm.office.ask("Where is Müller Bau AG based?", "c")
+    model.will_say({"tools": ["invoice_questions"]}, {"show": "sum"})
+    assert "€1,000.00" in firm.office.ask("how much do they still owe us?", "c").answer

@@ -7,14 +7,16 @@ import sqlalchemy as sa
 
 from vieraugen.core.context import Context
 from vieraugen.core.prompts import prompts_beside
+from vieraugen.core.turn import Turn
 from vieraugen.desks.invoicing.books.balances import balances
 from vieraugen.desks.invoicing.books.payments import payments
 from vieraugen.desks.invoicing.books.related import bills_dataset, offers_dataset, words
+from vieraugen.desks.invoicing.drafting.buyer import THEM, last_spoken_of
 from vieraugen.desks.invoicing.invoices import invoices
 from vieraugen.desks.invoicing.snapshot import Kind
 from vieraugen.services.contacts import contacts
 from vieraugen.services.contacts.countries import names_of
-from vieraugen.services.query import Choice, Dataset, Field, QueryTool
+from vieraugen.services.query import Choice, Dataset, Field, Filter, QueryTool
 from vieraugen.store.columns import Cents
 from vieraugen.store.database import Db
 from vieraugen.texts import label, say
@@ -122,6 +124,12 @@ def dataset(ctx: Context, db: Db) -> Dataset:
     )
 
 
+def _theirs(db: Db, turn: Turn) -> Filter | None:
+    pointed_at = "contact" in turn.last_notes and THEM.search(turn.request)
+    contact = last_spoken_of(db, turn) if pointed_at else None
+    return Filter(field="customer", test="is", values=(contact.name,)) if contact else None
+
+
 analyst = QueryTool(
     name="crm_data_analyst",
     agent="crm_agent",
@@ -130,5 +138,6 @@ analyst = QueryTool(
     dataset=dataset,
     examples=_WORDING["examples"],
     cue="invoice_questions",
+    spoken_of=_theirs,
     related=[(words("offers"), offers_dataset), (words("bills"), bills_dataset)],
 )

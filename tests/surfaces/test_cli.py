@@ -34,8 +34,8 @@ def test_ask_each_prints_one_line_a_request(cli, tmp_path, monkeypatch):
     provider.replies.extend(['{"tools": ["chat"]}', "Hi \x1b[2J", '{"tools": ["cannot"]}'])
     (tmp_path / "requests.txt").write_bytes("Grüß dich\r\n\r\nFly me home\r\n".encode("utf-8-sig"))
     with serving(provider.app) as address:
-        monkeypatch.setenv("VIERAUGEN_MODEL", "ollama:qwen3")
-        monkeypatch.setenv("OLLAMA_BASE_URL", address)
+        monkeypatch.setenv("VIERAUGEN_MODEL", "openai:gpt-4o")
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{address}/v1")
         first, second = cli("ask", "--each", tmp_path / "requests.txt", "--json").lines
         provider.replies.extend(['{"tools": ["chat"]}', "Hi \x1b[2J"])
         assert "\x1b" not in cli("ask", "--continue", "Hello").out

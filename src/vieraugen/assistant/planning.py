@@ -38,7 +38,8 @@ async def plan(turn: Turn) -> Plan:
     if last and last.name not in registry.tools:
         last = None
     tools = [tool for tool in registry.tools.values() if await tool.applies(turn)]
-    records = {number: noun for tool in tools for number, noun in await tool.recognises(turn)}
+    asked = tools if turn.model.small else []
+    records = {number: noun for tool in asked for number, noun in await tool.recognises(turn)}
     router = Router(turn, tools, last, records)
     question = _question_in(previous) if previous and last else None
     if last and question and await _answers(turn, question, router):

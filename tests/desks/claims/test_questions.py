@@ -84,9 +84,10 @@ def test_only_a_small_model_is_not_asked_for_a_plan_that_is_evident(ask, office,
     assert "claims: 2" in office.ask("How many claims are open?").answer
 
 
-def test_the_supervisor_is_told_that_a_number_is_a_claims(ask, model):
-    ask("show me a-2", {"show": "list", "only": ["a-2"], "limit": "2"})
-    assert model.prompts[0].text == "show me claim a-2"
+def test_a_small_model_is_told_that_a_number_is_a_claims(ask, model):
+    model.small = True
+    ask("a-2", {"show": "list", "only": ["a-2"], "limit": "2"})
+    assert model.prompts[0].text == "claim a-2"
 
 
 @pytest.mark.parametrize(

@@ -88,10 +88,10 @@ async def _answers(turn: Turn, question: Question, router: Router) -> bool:
         rest = said.replace(choice, "")
         if choice.startswith(said) or (rest != said and len(rest.split()) < _SHORT_REPLY):
             return True
-    fit = router.fit(reply)
-    no_job = next(iter(fit)) == (CANNOT,) or not router.doubts(fit, (FOLLOW_UP,))
-    if len(reply.split()) <= _SHORT_REPLY and no_job:
-        return True
+    if len(reply.split()) <= _SHORT_REPLY:
+        fit = router.fit(reply)
+        if next(iter(fit)) == (CANNOT,) or not router.doubts(fit, (FOLLOW_UP,)):
+            return True
     text = f"Question: {clipped(question.text(turn.ctx.language), 160)}\nMessage: {reply}"
     return bool((await turn.fill(replace(answer_check_prompt(), text=text)))["is"] == "answer")
 

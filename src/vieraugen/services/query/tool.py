@@ -64,19 +64,20 @@ class QueryTool(Tool):
     async def use(self, turn: Turn) -> Outcome:
         ctx, last = turn.ctx, self._last_use(turn)
         about = self._related_one(turn.request)
-        if about is None:
-            about = await turn.read(lambda db: self._from_a_sender(ctx, db, turn.request))
+        if about is None and self._related and (senders := _FROM.findall(turn.request)[:3]):
+            about = await turn.read(lambda db: self._from_a_sender(ctx, db, senders))
         if last and about is None and turn.continues:
             about = (last.notes or {}).get("related")
         same_rows = last and (last.notes or {}).get("related") == about
         earlier = Query.model_validate(last.arguments) if last and same_rows else None
 
-        def read(db: Db) -> tuple[Dataset, Reading]:
+        def read(db: Db) -> tuple[Dataset, Reading, Filter | None]:
             dataset = (self.dataset if about is None else self._related[about][1])(ctx, db)
             text = as_a_question(dataset, turn.request)
-            return dataset, Reading(db, dataset, text, ctx.language, ctx.today())
+            whose = self._spoken_of(db, turn) if about is None else None
+            return dataset, Reading(db, dataset, text, ctx.language, ctx.today()), whose
 
-        dataset, reading = await turn.read(read)
+        dataset, reading, whose = await turn.read(read)
         schema = reading.schema(follows=bool(earlier and (turn.continues or reading.points_back)))
         prompt = replace(self.prompts()[0], text=reading.text, schema=schema)
         refined = await turn.refined(prompt, reading.check)
@@ -85,7 +86,6 @@ class QueryTool(Tool):
             raise Refused(say("query.cannot", rows=dataset.title))
         query, quotes = reading.query(marks), marks.get("only", ())
         query, passed_over = await unknown.clarified(turn, dataset, query, quotes)
-        whose = None if about is not None else await turn.read(lambda db: self._spoken_of(db, turn))
         if whose and not _names_somebody(dataset, query, whose.field):
             query = query.model_copy(update={"filters": (*query.filters, whose)})
         elif earlier and (turn.continues or reading.points_back):
@@ -115,9 +115,9 @@ class QueryTool(Tool):
         )
         return next(named, None)
 
-    def _from_a_sender(self, ctx: Context, db: Db, request: str) -> int | None:
+    def _from_a_sender(self, ctx: Context, db: Db, senders: Sequence[str]) -> int | None:
         """The related dataset of things received, if only it knows whom they are asked for from."""
-        for sender in _FROM.findall(request)[:3]:
+        for sender in senders:
             named = containing(sender)
             for index, (_, opener) in enumerate(self._related):
                 if (related := opener(ctx, db)).received and has_rows(db, related, named):

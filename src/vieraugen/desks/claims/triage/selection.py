@@ -26,7 +26,7 @@ from vieraugen.store.database import Db
 from vieraugen.texts import Text, join, say
 
 _MOST = 50
-RECENT_MAILS = 50
+_RECENT_MAILS = 50
 _FILTERS = ("person", "about", "since", "until", "like")
 _SINCE = re.compile(r"\b(seit|since|ab)( dem| der| the)? $", re.IGNORECASE)
 _UNTIL = re.compile(r"\b(bis|until)( zum| the)? $", re.IGNORECASE)
@@ -150,7 +150,7 @@ def sender_named(db: Db, text: str) -> str:
     """A word of a recent sender's name, however the text writes it."""
     said = {word for word in re.findall(r"\w{4,}", text.casefold()) if not _NO_TOPIC.search(word)}
     said |= {word.removesuffix("s") for word in said}
-    names = (mail.sender_name.casefold() for mail in mailbox.newest(db, limit=RECENT_MAILS))
+    names = (mail.sender_name.casefold() for mail in mailbox.newest(db, limit=_RECENT_MAILS))
     known = (word for name in names for word in re.findall(r"\w+", name) if word in said)
     described = _WHOSE_MAIL.search(text)
     return next(known, described[1] if described else "")
@@ -158,7 +158,7 @@ def sender_named(db: Db, text: str) -> str:
 
 def subject_named(db: Db, text: str) -> str:
     """A capitalised word that only one recent subject has."""
-    subjects = [mail.subject.split() for mail in mailbox.newest(db, limit=RECENT_MAILS)]
+    subjects = [mail.subject.split() for mail in mailbox.newest(db, limit=_RECENT_MAILS)]
     said = filterfalse(_NO_TOPIC.search, re.findall(r"(?<= )[A-ZÄÖÜ]\w{5,}", text))
     return next((word for word in said if sum(word in words for words in subjects) == 1), "")
 

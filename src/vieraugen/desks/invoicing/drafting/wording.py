@@ -18,7 +18,6 @@ _EACH_BEFORE = re.compile(
     r"(?:\b(?:je|jeweils|zu|à|á|a|at|x|mal|(?:je|pro|per) \w+|\w*satz|rate|"
     r"(?:stück|einzel|stunden|tages)preis|unit (?:price|cost)|stundenlohn|ep|"
     r"(?<=, )(?:die |der |das )?(?:stunde|tag|stück)|each|apiece)"
-    r""
     r"(?: von| of| is| ist| beträgt| liegt bei|:)?|[@×*])\s*$",
     re.IGNORECASE,
 )

@@ -211,3 +211,13 @@ def test_a_line_that_the_model_repeats_or_embellishes_is_billed_once_as_written(
     model.will_say(NEW, marks(lines=[line, line]), SOUND)
     [card] = office.ask(f"{REQUEST}, und danke").proposals
     assert [line["description"] for line in card.payload["lines"]] == ["Schulung"]
+
+
+@pytest.mark.parametrize(
+    ("terms", "net"),
+    [("netto, mit MwSt", "1600.00"), ("mit MwSt", "1344.54"), (", 7 % ermäßigter Satz", "1600.00")],
+)
+def test_words_about_vat_lower_no_net_price(office, model, terms, net):
+    model.will_say(NEW, marks(), *([marks()] if "%" in terms else [SOUND]))
+    [card] = office.ask(f"{REQUEST} {terms}").proposals
+    assert card.payload["total_net"] == net

@@ -23,7 +23,7 @@ _words = partial(words_beside, __file__)
 
 def claims_dataset(ctx: Context, db: Db) -> Dataset:
     statuses = [
-        Choice((status,), (status, *_words(status)))
+        Choice((status,), (status, *_words(f"status {status}")))
         for status in records.statuses(db)
         if status.casefold() not in ("offen", "open")
     ]

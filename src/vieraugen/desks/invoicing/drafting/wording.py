@@ -51,12 +51,17 @@ _GROSS = re.compile(
     rf"\b(?:brutto\w*|gross|(?:in[ck]l\w*|einschl\w*)\.? (?:der |\d+ ?% )?{_TAX}"
     rf"|{_TAX}\.? (?:ist |is )?(?:schon |bereits |already )?"
     r"(?:in[ck]l\w*|enthalten|drin|inbegriffen|eingerechnet)"
-    rf"|(?:mit|samt|with|inc|after|inclusive of|enthält|enthalten)\.? (?:der |the )?{_TAX}"
-    r"(?! (?:von|of|at|\d|on top|obendrauf|drauf|dazu|added))|end(?:preis|betrag|summe))\b",
+    r"|end(?:preis|betrag|summe))\b",
     re.IGNORECASE,
 )
+# "With VAT" is gross too, unless a price is called net.
+_WITH_TAX = re.compile(
+    r"(?is)^(?!.*\bnet(?:to\w*)?\b(?! \d\d?\b))"
+    rf".*\b(?:mit|samt|with|inc|after|inclusive of|enthält|enthalten)\.? (?:der |the )?{_TAX}"
+    r"(?! (?:von|of|at|\d|on top|obendrauf|drauf|dazu|added))"
+)
 DISCOUNT = (
-    r"rabatt|nachlass|abzüglich|abzug|abziehen|ermäßig|günstiger|discount|deduct|cheaper|"
+    r"rabatt|nachlass|abzüglich|abzug|abziehen|ermäßigung|günstiger|discount|deduct|cheaper|"
     r"(?<!one.)\boff\b|\bless\b|\bminus\b|\bab\b(?! \w)"
 )
 SKONTO = r"skonto|early|cash discount"
@@ -75,7 +80,7 @@ class Wording:
 
     def __init__(self, text: str, language: Language, today: date) -> None:
         self.text, self.today = text, today
-        self.gross = bool(_GROSS.search(text))
+        self.gross = bool(_GROSS.search(text) or _WITH_TAX.match(text))
         on_top = self.gross or _ON_TOP.search(text)
         self.tax_in_doubt = not on_top and bool(re.search(rf"(?i)\b{_TAX}(?![ -]\w{{5}})", text))
         self.says_in_all = bool(_IN_ALL.search(text))
